@@ -1,0 +1,1 @@
+"""Numba kernels that the cues and the feature sets share."""

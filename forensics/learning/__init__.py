@@ -1,0 +1,1 @@
+"""Splits, recipes, judges, metrics and the model folder."""

@@ -1,0 +1,1 @@
+"""Find photos and their labels, decode them, and make their variants."""

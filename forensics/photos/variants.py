@@ -1,0 +1,152 @@
+"""Variants: deterministic alterations and crops of a photo, by name.
+
+A name is a chain of steps joined by `+`. Most give one picture. `tiles` gives several, each
+under a resolved name that includes its origin, and a picture that ends up too small is dropped.
+"""
+
+import io
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+from PIL import Image
+
+from forensics.errors import UsageError
+from forensics.photos.limits import MIN_SIDE, refuse_large
+from forensics.photos.tiles import tile_origins
+
+ORIGINAL = "original"
+ALTERATIONS = (
+    "jpeg70", "jpeg90", "resize0.5", "resize0.8", "resize1.5", "resize2.0", "gamma0.8", "gamma1.2",
+)  # fmt: skip
+SHORTHANDS = {
+    "alterations": ALTERATIONS,
+    "quadrants": (ORIGINAL, "quadrant1", "quadrant2", "quadrant3", "quadrant4"),
+    "turns": ("rotate90", "rotate180", "rotate270"),
+    "flips": ("fliph", "flipv"),
+}
+_TILES = re.compile(r"tiles(\d+)(?:max([1-9]\d*))?")
+_NUMBER = r"(\d*\.?\d+)"
+
+
+def _resaved(pixels: np.ndarray, **settings: object) -> np.ndarray:
+    saved = io.BytesIO()
+    Image.fromarray(pixels).save(saved, "JPEG", **settings)
+    return np.array(Image.open(saved))
+
+
+def _jpeg(pixels: np.ndarray, quality: str) -> np.ndarray:
+    return _resaved(pixels, quality=int(quality))
+
+
+def _tables(pixels: np.ndarray, subsampling: str, tables: str) -> np.ndarray:
+    steps = np.frombuffer(bytes.fromhex(tables), np.uint8).reshape(-1, 64)
+    return _resaved(pixels, qtables=steps.tolist(), subsampling=int(subsampling))
+
+
+def _resize(pixels: np.ndarray, factor: str) -> np.ndarray:
+    height, width = (max(1, round(side * float(factor))) for side in pixels.shape[:2])
+    refuse_large(width, height)
+    return np.array(Image.fromarray(pixels).resize((width, height), Image.Resampling.BICUBIC))
+
+
+def _gamma(pixels: np.ndarray, exponent: str) -> np.ndarray:
+    from skimage.exposure import adjust_gamma
+
+    return adjust_gamma(pixels, float(exponent))
+
+
+def _crop(pixels: np.ndarray, side: str) -> np.ndarray:
+    top, left = (max(0, (length - int(side)) // 2) for length in pixels.shape[:2])
+    return _tile(pixels, side, top, left)
+
+
+def _tile(pixels: np.ndarray, side: str, top: str | int, left: str | int) -> np.ndarray:
+    return pixels[int(top) :, int(left) :][: int(side), : int(side)]
+
+
+def _quadrant(pixels: np.ndarray, number: str) -> np.ndarray:
+    row, column = divmod(int(number) - 1, 2)
+    return np.array_split(np.array_split(pixels, 2, axis=0)[row], 2, axis=1)[column]
+
+
+STEPS: dict[str, Callable[..., np.ndarray]] = {
+    r"jpeg(100|[1-9]\d?)": _jpeg,
+    r"tables([012])x((?:[0-9a-f]{128}){1,3})": _tables,
+    rf"resize{_NUMBER}": _resize,
+    rf"gamma{_NUMBER}": _gamma,
+    r"crop(\d+)": _crop,
+    r"tile(\d+)y(\d+)x(\d+)": _tile,
+    r"shift(\d+)": lambda pixels, by: pixels[int(by) :, int(by) :],
+    r"quadrant([1-4])": _quadrant,
+    r"rotate(90|180|270)": lambda pixels, degrees: np.rot90(pixels, int(degrees) // 90),
+    r"flip([hv])": lambda pixels, way: np.flip(pixels, axis="vh".index(way)),
+}
+
+
+def _canonical_step(step: str) -> str:
+    """One spelling for each step, so that `resize2` and `resize2.0` share their rows."""
+    if sized := re.match(r"(?:crop|tiles?)(\d+)", step):
+        if int(sized[1]) < MIN_SIDE:
+            raise UsageError(f"Variant '{step}' is under the smallest size, {MIN_SIDE} px.")
+    elif scaled := re.fullmatch(rf"(resize|gamma){_NUMBER}", step):
+        if not float(scaled[2]):
+            raise UsageError(f"Variant '{step}' needs a value above zero.")
+        return scaled[1] + np.format_float_positional(float(scaled[2]), trim="0")
+    if step == ORIGINAL or any(re.fullmatch(pattern, step) for pattern in (_TILES, *STEPS)):
+        return step
+    raise UsageError(
+        f"Unknown variant '{step}'. Names look like: original, jpeg70 (1 to 100), resize0.8, "
+        f"gamma1.2, crop512, tiles256, shift3, rotate90, fliph, {', '.join(SHORTHANDS)}."
+    )
+
+
+def chain(*names: str) -> str:
+    """Variants applied one after another."""
+    steps = [step for name in names for step in name.split("+") if step != ORIGINAL]
+    return "+".join(steps) or ORIGINAL
+
+
+def expand(names: Iterable[str]) -> tuple[str, ...]:
+    """Check names, spell out shorthands and drop repeats."""
+    chains = (
+        chain(*map(_canonical_step, steps))
+        for name in names
+        for steps in itertools.product(
+            *(SHORTHANDS.get(step, (step,)) for step in map(str.strip, name.lower().split("+")))
+        )
+    )
+    return tuple(dict.fromkeys(chains))
+
+
+def _apply(pixels: np.ndarray, step: str) -> Iterator[tuple[str, np.ndarray]]:
+    if tiles := _TILES.fullmatch(step):
+        side, most = tiles.groups()
+        for top, left in tile_origins(pixels, int(side), int(most) if most else None):
+            yield f"tile{side}y{top}x{left}", _tile(pixels, side, top, left)
+    for pattern, alter in STEPS.items():
+        if found := re.fullmatch(pattern, step):
+            yield step, alter(pixels, *found.groups())
+
+
+def make_variants(
+    pixels: np.ndarray, names: Iterable[str]
+) -> Iterator[tuple[str, str, np.ndarray]]:
+    """Yield (name asked for, resolved name, pixels). Steps that chains share are done once."""
+    yield from _branch(pixels, ORIGINAL, {name: name.split("+") for name in names})
+
+
+def _branch(
+    pixels: np.ndarray, resolved: str, remaining: dict[str, list[str]]
+) -> Iterator[tuple[str, str, np.ndarray]]:
+    by_next_step: dict[str, dict[str, list[str]]] = {}
+    for name, steps in remaining.items():
+        if steps and steps != [ORIGINAL]:
+            by_next_step.setdefault(steps[0], {})[name] = steps[1:]
+        else:
+            yield name, resolved, pixels
+    for step, rest in by_next_step.items():
+        for done, altered in _apply(pixels, step):
+            if min(altered.shape[:2]) >= MIN_SIDE:
+                yield from _branch(altered, chain(resolved, done), rest)
