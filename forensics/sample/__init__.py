@@ -1,0 +1,1 @@
+"""Simulated cameras and splices, for the demo, tests and load."""
