@@ -1,0 +1,14 @@
+"""Tell from pixels alone which camera model took a photo, and whether it was spliced."""
+
+from forensics.lazy import lazy_exports
+
+__version__ = "0.1.0"
+_EXPORTS = {
+    "ForensicsError": "forensics.errors",
+    "features": "forensics.features",
+    "load_model": "forensics.learning.model_folder",
+    "open_features": "forensics.store.dataset",
+    "read_photo": "forensics.photos.decode",
+}
+__all__ = list(_EXPORTS)
+__getattr__ = lazy_exports(_EXPORTS)

@@ -15,3 +15,13 @@ class PhotoError(ForensicsError):
 
 class DamagedStoreError(ForensicsError):
     """Stored data is missing or fails its checksum."""
+
+    def __init__(self, path: str, cause: object) -> None:
+        super().__init__(path, str(cause))
+
+    def __str__(self) -> str:
+        path, cause = self.args
+        return (
+            f"{path} is damaged or missing ({cause}). Run `forensics store verify`, then the "
+            "command that built the store."
+        )

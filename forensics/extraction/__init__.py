@@ -1,0 +1,1 @@
+"""Fan photos over a Dask client, into the store or back to the caller."""

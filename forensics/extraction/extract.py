@@ -1,0 +1,119 @@
+"""Bring a store up to date: compute the requested rows that it lacks, and no others."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from forensics.extraction.batch import Job
+from forensics.extraction.fanout import Runner
+from forensics.extraction.measure import Measured, Needs, measure_pixels, surveyed_pixels
+from forensics.extraction.survey import distinct, failure_summary, pixel_counts, with_errors
+from forensics.features import feature_set
+from forensics.store.index import digests, read_index
+from forensics.store.manifest import Manifest, Segment
+from forensics.store.segment import feature_key, write_segment
+from forensics.store.selection import Request
+from forensics.store.store import Store
+
+_PUBLISH_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Extraction:
+    photos: pd.DataFrame  # with the errors that decoding brought to light
+    computed: int
+
+    def summary(self) -> dict[str, Any]:
+        counts = failure_summary(self.photos)
+        reused = counts["photos"] - counts["failed"] - self.computed
+        return counts | {"computed": self.computed, "reused": reused}
+
+
+def for_all(photos: pd.DataFrame, variants: Sequence[str]) -> list[Request]:
+    sound = np.flatnonzero(photos.error == "")
+    return [Request(variant, sound) for variant in variants]
+
+
+def _measure(path: str, sha256: str, needs: Needs) -> tuple[str, list[Measured]]:
+    measured = measure_pixels(surveyed_pixels(path, sha256), needs)
+    # A variant that gives no picture is recorded too, or every run would try it again.
+    for variant in needs.keys() - {item.variant for item in measured}:
+        for spec in needs[variant]:
+            blank = np.full(feature_set(spec).size, np.nan, np.float32)
+            measured.append(Measured(spec, variant, "", blank))
+    return sha256, measured
+
+
+def _write(store: str, results: list[tuple[str, list[Measured]]]) -> list[Segment]:
+    keys, values = defaultdict(list), defaultdict(list)
+    for sha256, measured in results:
+        for item in measured:
+            keys[item.feature].append((sha256, item.variant, item.resolved))
+            values[item.feature].append(item.values)
+    return [
+        write_segment(
+            store, feature_key(feature_set(spec)), np.array(keys[spec], object), np.stack(rows)
+        )
+        for spec, rows in values.items()
+    ]
+
+
+def _missing(
+    store: Store, photos: pd.DataFrame, specs: Sequence[str], requests: Sequence[Request]
+) -> pd.DataFrame:
+    """The distinct photos that lack rows, each with its `needs`. Equal needs are one object."""
+    contents = distinct(photos)
+    wanted = digests(contents.sha256)
+    content_of = pd.Index(contents.sha256).get_indexer(photos.sha256)
+
+    def plan(manifest: Manifest) -> tuple[np.ndarray, list[Needs]]:
+        kinds: list[Needs] = [{}]
+        kind_of = np.zeros(len(contents), np.int64)
+        for spec in specs:
+            index = read_index(store.path, manifest, feature_key(feature_set(spec)))
+            for variant, positions in requests:
+                asked = np.unique(content_of[positions])
+                asked = asked[asked >= 0]
+                lacking = asked[~index.has(variant, wanted[asked])]
+                before, inverse = np.unique(kind_of[lacking], return_inverse=True)
+                kind_of[lacking] = len(kinds) + inverse
+                kinds += [
+                    {**needs, variant: tuple(dict.fromkeys((*needs.get(variant, ()), spec)))}
+                    for needs in (kinds[kind] for kind in before)
+                ]
+        return kind_of, kinds
+
+    kind_of, kinds = store.consistently(plan)
+    return contents.assign(needs=np.array(kinds, object)[kind_of])[kind_of > 0]
+
+
+def extract(
+    runner: Runner,
+    store: Store,
+    photos: pd.DataFrame,
+    features: Sequence[str],
+    requests: Sequence[Request],
+) -> Extraction:
+    specs = list(dict.fromkeys(feature_set(spec).spec for spec in features))
+    missing = _missing(store, photos, specs, requests)
+    job = Job("Extracting features", _measure, partial(_write, store.path))
+    costs = pixel_counts(missing) * missing.needs.map(len)
+    errors: dict[int, str] = {}
+    unpublished: list[Segment] = []
+    published = 0.0
+    try:
+        for outcome in runner.run(job, missing[["path", "sha256", "needs"]], costs):
+            errors |= outcome.errors
+            unpublished += outcome.result
+            if time.monotonic() - published > _PUBLISH_SECONDS:
+                store.add(unpublished)
+                unpublished, published = [], time.monotonic()
+    finally:
+        store.add(unpublished)
+    return Extraction(with_errors(photos, errors), len(missing) - len(errors))

@@ -1,0 +1,198 @@
+"""Run a job over a table of photos, with a bounded number of futures in flight."""
+
+import queue
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from forensics.errors import ForensicsError
+from forensics.extraction.batch import Job, Outcome, run_batch
+from forensics.extraction.watchdog import photo_timeout
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+_BATCH_SECONDS = 6.0
+_SHORTEST_SECONDS = 0.5
+_MOST_PHOTOS = 4000
+_FUTURES_PER_THREAD = 2
+_POLL_SECONDS = 1.0
+_PATIENCE_SECONDS = 300
+
+type Progress = Callable[[str, int, int], None]  # title, photos finished, photos in all
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Where work runs, and who is told. Without a client it runs in this process."""
+
+    client: "Client | None" = None
+    progress: Progress = lambda title, finished, total: None
+
+    def run(
+        self, job: Job, photos: pd.DataFrame, costs: pd.Series | None = None
+    ) -> Iterator[Outcome]:
+        """Outcomes as they finish. `costs` are relative, and size the batches."""
+        if photos.empty:
+            return
+        batches = _Batches(np.ones(len(photos)) if costs is None else costs.to_numpy(float))
+        if self.client:
+            outcomes = _Dispatcher(self.client, job, photos, batches).outcomes()
+        else:
+            outcomes = _in_process(job, photos, batches)
+        finished = 0
+        self.progress(job.title, finished, len(photos))
+        for outcome in outcomes:
+            yield outcome
+            finished += len(outcome.done) + len(outcome.errors)
+            self.progress(job.title, finished, len(photos))
+
+
+class _Batches:
+    """Cuts consecutive photos into batches of a few seconds, by the rate seen so far."""
+
+    def __init__(self, costs: np.ndarray) -> None:
+        self._ends = np.r_[0, np.cumsum(np.maximum(costs, 1))]
+        self._next = 0
+        self._rate = 0.0
+
+    def __bool__(self) -> bool:
+        return self._next < len(self._ends) - 1
+
+    def take(self, threads: int) -> range:
+        start = self._next
+        # Batches shrink towards the end, so that the workers finish together.
+        share = (self._ends[-1] - self._ends[start]) / (_FUTURES_PER_THREAD * threads)
+        cost = np.clip(share, self._rate * _SHORTEST_SECONDS, self._rate * _BATCH_SECONDS)
+        stop = int(np.searchsorted(self._ends, self._ends[start] + cost, "right")) - 1
+        self._next = min(max(stop, start + 1), start + _MOST_PHOTOS)
+        return range(start, self._next)
+
+    def learn(self, batch: range, seconds: float) -> None:
+        self._rate = (self._ends[batch.stop] - self._ends[batch.start]) / max(seconds, 1e-3)
+
+
+def _records(photos: pd.DataFrame, batch: range) -> list[tuple[Any, dict[str, Any]]]:
+    rows = photos.iloc[batch.start : batch.stop]
+    columns = zip(*(rows[name].tolist() for name in rows), strict=True)
+    records = (dict(zip(rows.columns, values, strict=True)) for values in columns)
+    return list(zip(rows.index.tolist(), records, strict=True))
+
+
+def _in_process(job: Job, photos: pd.DataFrame, batches: _Batches) -> Iterator[Outcome]:
+    while batches:
+        batch = batches.take(1)
+        outcome = run_batch(job, _records(photos, batch), None)
+        batches.learn(batch, outcome.seconds)
+        yield outcome
+
+
+class _Dispatcher:
+    """A batch whose worker dies is retried photo by photo. A photo fails only if it dies alone."""
+
+    def __init__(self, client: "Client", job: Job, photos: pd.DataFrame, batches: _Batches) -> None:
+        self._client, self._job, self._photos, self._batches = client, job, photos, batches
+        self._timeout = photo_timeout()
+        self._finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
+        self._flying: dict[Future, tuple[range, int]] = {}  # with the deaths that it has seen
+        self._retries: deque[range] = deque()
+        self._suspects: deque[range] = deque()
+        self._threads, self._counted, self._staffed = 1, 0.0, time.monotonic()
+        self._submitted = 0.0
+
+    def outcomes(self) -> Iterator[Outcome]:
+        try:
+            while self._batches or self._flying or self._retries or self._suspects:
+                self._count_threads()
+                self._fill()
+                try:
+                    future = self._finished.get(timeout=_POLL_SECONDS)
+                except queue.Empty:
+                    continue
+                yield from self._collect(future)
+        finally:
+            for future in self._flying:
+                future.release()
+
+    def _count_threads(self) -> None:
+        now = time.monotonic()
+        if now - self._counted < _POLL_SECONDS:
+            return
+        if self._client.status != "running":
+            raise _lost_scheduler()
+        try:
+            threads = sum(self._client.nthreads().values())
+        except OSError as error:
+            raise _lost_scheduler() from error
+        self._counted, self._threads = now, max(threads, 1)
+        if threads:
+            self._staffed = now
+        elif now - self._staffed > _PATIENCE_SECONDS:
+            raise ForensicsError("The cluster has no workers left. Start some and run again.")
+
+    def _fill(self) -> None:
+        while len(self._flying) < _FUTURES_PER_THREAD * self._threads:
+            if self._retries:
+                self._submit(self._retries.popleft(), deaths=1)
+            elif self._batches:
+                self._submit(self._batches.take(self._threads), deaths=0)
+            else:
+                break
+        if self._suspects and not self._flying:
+            self._submit(self._suspects.popleft(), deaths=2)
+
+    def _submit(self, batch: range, deaths: int) -> None:
+        work = _Work(self._job, _records(self._photos, batch), self._timeout)
+        future = self._client.submit(work, pure=False)
+        self._flying[future], self._submitted = (batch, deaths), time.monotonic()
+        future.add_done_callback(self._finished.put)
+
+    def _collect(self, future: "Future") -> Iterator[Outcome]:
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker
+
+        batch, deaths = self._flying.pop(future)
+        try:
+            outcome = future.result()
+        except KilledWorker:
+            if deaths < 2:
+                singles = (range(at, at + 1) for at in batch)
+                (self._suspects if deaths else self._retries).extend(singles)
+                return
+            cause = "it crashed its worker, or exhausted its memory"
+            if time.monotonic() - self._submitted >= self._timeout:
+                cause = f"it hung: no answer in {self._timeout:g} s"
+            outcome = Outcome([], self._job.finish([]), {self._photos.index[batch.start]: cause})
+        except CancelledError as error:
+            raise _lost_scheduler() from error
+        else:
+            self._batches.learn(batch, outcome.seconds)
+        finally:
+            future.release()
+        yield outcome
+
+
+@dataclass(frozen=True)
+class _Work:
+    """One opaque callable, because Dask would walk a list of photos in search of tasks."""
+
+    job: Job
+    photos: list[tuple[Any, dict[str, Any]]]
+    timeout: float
+
+    @property
+    def __name__(self) -> str:
+        return self.job.title.replace(" ", "_")
+
+    def __call__(self) -> Outcome:
+        return run_batch(self.job, self.photos, self.timeout)
+
+
+def _lost_scheduler() -> ForensicsError:
+    return ForensicsError("Lost the Dask scheduler. Finished photos are kept; run again to resume.")

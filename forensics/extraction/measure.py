@@ -1,0 +1,41 @@
+"""Compute feature sets over the variants of one photo, from one decoding."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from forensics.extraction.survey import surveyed_bytes
+from forensics.features import feature_set
+from forensics.photos.decode import decode
+from forensics.photos.variants import make_variants
+
+type Needs = Mapping[str, Sequence[str]]  # feature sets, by variant
+
+
+class Measured(NamedTuple):
+    feature: str
+    variant: str
+    resolved: str
+    values: np.ndarray
+
+
+def measure_pixels(pixels: np.ndarray, needs: Needs) -> list[Measured]:
+    return [
+        Measured(spec, variant, resolved, feature_set(spec).compute(picture))
+        for variant, resolved, picture in make_variants(pixels, needs)
+        for spec in needs[variant]
+    ]
+
+
+def feature_rows(pixels: np.ndarray, features: Sequence[str], variant: str) -> np.ndarray:
+    """A row for each tile of one variant, with the feature sets side by side."""
+    measured = measure_pixels(pixels, {variant: features})
+    parts = [item.values[feature_set(item.feature).columns] for item in measured]
+    if not parts:
+        return np.empty((0, 0), np.float32)
+    return np.concatenate(parts).reshape(len(parts) // len(features), -1)
+
+
+def surveyed_pixels(path: str, sha256: str) -> np.ndarray:
+    return decode(surveyed_bytes(path, sha256), path)

@@ -1,0 +1,115 @@
+"""List the photos of a source: a photo, a folder or a manifest, local or remote."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+
+import pandas as pd
+
+from forensics import files
+from forensics.errors import ForensicsError
+from forensics.photos import kinds, manifest
+from forensics.photos.manifest import Listed
+
+_ROWS_AT_ONCE = 20_000
+_REMOTE_REQUESTS = 32
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`photos` has a row per file: path, label, group, mask and stamp, as Arrow strings."""
+
+    source: str
+    photos: pd.DataFrame
+    skipped: int  # files that are not photos
+
+
+def list_source(*sources: files.Place) -> Listing:
+    names = [files.absolute(source) for source in sources]
+    walker = _Walker()
+    found = itertools.chain.from_iterable(map(walker.source, names))
+    blocks = [
+        pd.DataFrame(block, columns=[*Listed._fields, "stamp"], dtype="str")
+        for block in itertools.batched(map(_storable, found), _ROWS_AT_ONCE)
+    ]
+    if not blocks:
+        skipped = f" ({walker.skipped} other files skipped)" if walker.skipped else ""
+        raise ForensicsError(f"No photos in {', '.join(names)}{skipped}.")
+    photos = pd.concat(blocks).sort_values("path", kind="stable", ignore_index=True)
+    return Listing("\n".join(names), photos, walker.skipped)
+
+
+def has_more_photos(sources: Iterable[files.Place], count: int) -> bool:
+    found = (photo for source in sources for photo in _Walker().source(files.absolute(source)))
+    return next(itertools.islice(found, count, None), None) is not None
+
+
+def _storable(row: tuple[str, ...]) -> tuple[str, ...]:
+    """A name that is not valid Unicode is escaped; its photo then fails by name."""
+    if row[0].isascii():
+        return row
+    return tuple(cell.encode(errors="backslashreplace").decode() for cell in row)
+
+
+def _stamped(photo: Listed) -> tuple[str, ...]:
+    with suppress(OSError, ValueError):
+        if not (found := files.entry(photo.path)).is_folder:
+            return (*photo, found.stamp)
+    return (*photo, "")
+
+
+class _Walker:
+    skipped = 0
+
+    def source(self, source: str) -> Iterator[tuple[str, ...]]:
+        if not files.exists(source):
+            raise ForensicsError(f"{source} does not exist.")
+        root = files.entry(source)
+        if root.is_folder:
+            yield from self._folder(source, "", {root.stamp})
+        elif kinds.suffix_of(source) in manifest.SUFFIXES and not self._starts_as_photo(source):
+            yield from self._manifest(source)
+        else:
+            yield (*Listed(source), root.stamp)
+
+    def _manifest(self, source: str) -> Iterator[tuple[str, ...]]:
+        with ThreadPoolExecutor(_REMOTE_REQUESTS) as requests:
+            for block in itertools.batched(manifest.read_manifest(source), 1000):
+                yield from (requests.map if files.is_remote(block[0].path) else map)(
+                    _stamped, block
+                )
+
+    def _folder(self, folder: str, label: str, seen: set[str]) -> Iterator[tuple[str, ...]]:
+        for path, stamp, is_folder in files.entries(folder):
+            name = files.name_of(path)
+            if kinds.is_clutter(name):
+                continue
+            if not is_folder:
+                if self._is_photo(path, name, stamp):
+                    yield (path, label, "", "", stamp)
+                else:
+                    self.skipped += 1
+            elif stamp in seen:
+                continue
+            elif name.startswith("."):
+                self.skipped += sum(1 for _ in _Walker()._folder(path, name, seen | {stamp}))
+            elif label:
+                seen.add(stamp)
+                yield from self._folder(path, label, seen)
+            else:
+                # Each label has its own record, so a folder linked under two is listed under both.
+                yield from self._folder(path, name, seen | {stamp})
+
+    def _is_photo(self, path: str, name: str, stamp: str) -> bool:
+        suffix = kinds.suffix_of(name)
+        if suffix in kinds.PHOTO_SUFFIXES or suffix in kinds.RAW_SUFFIXES:
+            return True
+        return files.stamped_size(stamp) > 0 and self._starts_as_photo(path)
+
+    @staticmethod
+    def _starts_as_photo(path: str) -> bool:
+        with suppress(OSError):
+            return bool(kinds.PHOTO_MAGIC.match(files.read(path, kinds.SNIFFED_BYTES)))
+        return False

@@ -1,0 +1,1 @@
+"""The feature store: immutable Zarr segments, published by numbered manifests."""

@@ -1,0 +1,113 @@
+"""Merge small segments and delete leftovers, so that the number of files stays bounded."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from forensics import files
+from forensics.store import manifest as manifests
+from forensics.store.dataset import current_photos
+from forensics.store.index import Index, digests, read_index
+from forensics.store.manifest import Manifest, Segment
+from forensics.store.segment import SHA256, folder_of, read_keys, read_values, write_segment
+from forensics.store.store import Store
+
+_FULL_BYTES = 2**26
+_FULL_ROWS = 100_000
+_SMALL_SEGMENTS_TOLERATED = 16
+# Until then, an unpublished segment may belong to a run that is still going.
+_LEFTOVER_SECONDS = 24 * 3600
+
+type Part = tuple[Segment, np.ndarray]  # a segment, and the offsets of the rows to keep
+
+
+def rewrite(store: Store, parts: Sequence[Part]) -> list[Segment]:
+    """Write the kept rows of several segments as one, if any are kept."""
+    parts = [part for part in parts if len(part[1])]
+    if not parts:
+        return []
+    keys = np.concatenate([read_keys(store.path, segment)[kept] for segment, kept in parts])
+    values = np.concatenate([read_values(store.path, segment, kept) for segment, kept in parts])
+    order = np.argsort(digests(keys[:, SHA256]), kind="stable")
+    keys, values = keys[order], values[order]
+    return [write_segment(store.path, parts[0][0].feature, keys, values)]
+
+
+def swap(store: Store, old: Sequence[Segment], new: Sequence[Segment]) -> None:
+    """Publish `new` in place of `old`, unless another run has already replaced some of those."""
+
+    def change(manifest: Manifest) -> None:
+        if all(segment.name in manifest.segments for segment in old):
+            for segment in old:
+                del manifest.segments[segment.name]
+            manifest.segments.update({segment.name: segment for segment in new})
+
+    manifests.publish(store.path, change)
+    live = store.manifest().segments
+    for segment in (*old, *new):
+        if segment.name not in live:
+            files.remove(folder_of(store.path, segment.name))
+
+
+def _fullness(segment: Segment) -> float:
+    return max(segment.rows / _FULL_ROWS, segment.rows * segment.width * 4 / _FULL_BYTES)
+
+
+def _parts(index: Index, listed: np.ndarray | None) -> Iterator[Part]:
+    live = np.concatenate(list(index.variants.values()))
+    if listed is not None:
+        live = live[np.isin(live["digest"], listed)]
+    live = live[np.lexsort((live["offset"], live["segment"]))]
+    edges = np.searchsorted(live["segment"], np.arange(1, len(index.segments)))
+    return zip(index.segments, np.split(live["offset"], edges), strict=True)
+
+
+def _bins(parts: Iterator[Part]) -> Iterator[list[Part]]:
+    bin_: list[Part] = []
+    fullness = 0.0
+    for segment, kept in parts:
+        if _fullness(segment) < 0.5 or len(kept) < segment.rows:
+            if bin_ and fullness + _fullness(segment) > 1:
+                yield bin_
+                bin_, fullness = [], 0.0
+            bin_.append((segment, kept))
+            fullness += _fullness(segment)
+    if len(bin_) > 1 or any(len(kept) < segment.rows for segment, kept in bin_):
+        yield bin_
+
+
+def compact(store: Store, *, prune: bool = False, only_if_due: bool = False) -> None:
+    """With `prune`, also drop the rows of photos that no source lists any more."""
+
+    def merge(manifest: Manifest) -> None:
+        listed = None
+        if prune:
+            hashes = current_photos(store, manifest, ["path", "sha256"]).sha256
+            listed = digests(hashes[hashes != ""])
+        segments = manifest.segments.values()
+        for feature in dict.fromkeys(segment.feature for segment in segments):
+            small = sum(s.feature == feature and _fullness(s) < 0.5 for s in segments)
+            if only_if_due and small <= _SMALL_SEGMENTS_TOLERATED:
+                continue
+            for parts in _bins(_parts(read_index(store.path, manifest, feature), listed)):
+                swap(store, [segment for segment, _ in parts], rewrite(store, parts))
+
+    store.consistently(merge)
+    _delete_leftovers(store)
+
+
+def _delete_leftovers(store: Store) -> None:
+    found = [
+        item.path
+        for folder in ("segments", "listings")
+        for item in files.entries(f"{store.path}/{folder}")
+    ]
+    manifest = store.manifest()
+    live = manifest.segments.keys() | {file.name for file in manifest.listings.values()}
+    for path in found:
+        name = files.name_of(path)
+        born = re.fullmatch(r"(\d+)-[0-9a-f]{12}(\.parquet)?", name)
+        if born and name not in live and int(born[1]) < time.time() - _LEFTOVER_SECONDS:
+            files.remove(path)
