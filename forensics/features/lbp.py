@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forensics.errors import UsageError
 from forensics.kernels.jit import kernel
 from forensics.kernels.lanes import Lanes, load, store, zeros
 from forensics.kernels.pyramid import Pyramid
@@ -31,6 +32,8 @@ def compute(pixels: np.ndarray, threshold: float = 5.1, wavelet: str = "bior3.5"
 
     Noise is what the details under `threshold` add to a four-level `wavelet` decomposition.
     """
+    if not threshold >= 0:
+        raise UsageError(f"The threshold of lbp must be 0 or more, not {threshold}.")
     pyramid = Pyramid(pixels, wavelet)
     noise, (height, width) = pyramid.levels[0].bands[0], pixels.shape[:2]
     histograms = []
@@ -47,7 +50,7 @@ def compute(pixels: np.ndarray, threshold: float = 5.1, wavelet: str = "bior3.5"
 
 @kernel(forceinline=True)
 def _diagonal_bit(corner: Lanes, side: Lanes, other_side: Lanes) -> Lanes:
-    """Whether the point interpolated among three rises over the centre is not below it."""
+    """Whether the interpolated diagonal neighbour reaches the centre, from three rises over it."""
     return _DIAGONAL * corner + (1 - _DIAGONAL) * (side + other_side) >= 0
 
 

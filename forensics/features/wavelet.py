@@ -4,72 +4,66 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from forensics.kernels.cooccurrence import STATISTICS, TALLY_SIZE, add_neighbours, statistics
-from forensics.kernels.jit import kernel
-from forensics.kernels.moments import add_powers, moments
-from forensics.kernels.predictor import NEIGHBOURS, add_errors, add_products, fit_weights
-from forensics.kernels.pyramid import Pyramid
+from forensics.kernels.cooccurrence import STATISTICS, TALLY_SIZE, add_neighbours, add_statistics
+from forensics.kernels.moments import POWERS, add_row_powers, moments
+from forensics.kernels.predictor import NEIGHBOURS, Family, add_errors, add_products, fit_weights
+from forensics.kernels.pyramid import Level, Pyramid
 
 VERSION = 1
 SIZE = 351
 
 STEPS = (1, 4, 16)  # units of the co-occurrence levels, which grow with scale as coefficients do
-_BY_BAND = (len(STEPS), 3)  # level × horizontal, vertical or diagonal
-_KEEP_PIXELS = 4_000_000
+_ORIENTATIONS = 3  # horizontal, vertical and diagonal
+_BANDS = len(STEPS) * _ORIENTATIONS
+# The predictor takes two passes. Past this size, the second recomputes the bands to save memory.
+_KEEP_PIXELS = 26_000_000
+# By level, the square of the most that float32 rounding leaves in a band that should be zero.
+_ROUNDING_POWER = (1e-9, 4e-9, 16e-9)
 
 
 def compute(pixels: np.ndarray, wavelet: str = "db8") -> np.ndarray:
-    """351 values: 3 colours × 3 levels × 3 bands × 13 statistics.
+    """351 values: 3 colours × 3 levels × 3 orientations × 13 statistics.
 
     These are four moments of the coefficients, four of their predictor's log error, and five
     co-occurrence statistics. The fourth level serves only as the parent of the third.
     """
     pyramid = Pyramid(pixels, wavelet, keep=pixels.size // 3 <= _KEEP_PIXELS)
-    powers = np.zeros((3, *_BY_BAND, 2, 5))
-    textures = np.zeros((3, *_BY_BAND, len(STATISTICS)))
+    band_powers, error_powers = powers = np.zeros((2, 3, _BANDS, POWERS))
+    textures = np.zeros((3, _BANDS, len(STATISTICS)))
+    tallies = np.empty((_BANDS, TALLY_SIZE), np.int32)
+    weights = np.empty((_BANDS, NEIGHBOURS), np.float32)
     for colour in range(3):
-        products = np.zeros((*_BY_BAND, NEIGHBOURS, NEIGHBOURS + 1))
-        tallies = np.zeros((*_BY_BAND, TALLY_SIZE), np.int32)
-        for at, rows, inner in _sweep_bands(pyramid, colour):
-            level = pyramid.levels[at[0] + 1]
-            band, shape = level.bands[at[1] + 1], (level.height, level.width)
-            _add_row_powers(band, level.width, *rows, powers[colour, *at, 0])
-            add_neighbours(band, shape, *rows, STEPS[at[0]], tallies[at])
-            add_products(*inner, products[at])
-        weights = fit_weights(products)
-        for at, _, inner in _sweep_bands(pyramid, colour):
-            add_errors(*inner, weights[at], powers[colour, *at, 1])
-        for at in np.ndindex(_BY_BAND):
-            statistics(tallies[at], textures[colour, *at])
-    return np.concatenate([moments(powers).reshape(3, *_BY_BAND, -1), textures], axis=-1).ravel()
+        tallies[:] = 0
+        products = np.zeros((_BANDS, NEIGHBOURS, NEIGHBOURS + 1))
+        for i, level, family, start, stop in _sweep_bands(pyramid, colour):
+            band, step = level.bands[1 + i % _ORIENTATIONS], STEPS[i // _ORIENTATIONS]
+            add_row_powers(band, level.width, start, stop, band_powers[colour, i])
+            add_neighbours(band, (level.height, level.width), start, stop, step, tallies[i])
+            add_products(family, *_inner(level, start, stop), products[i])
+        for i in range(_BANDS):
+            add_statistics(tallies[i], textures[colour, i])
+            count = band_powers[colour, i, 0]
+            fit_weights(products[i], count * _ROUNDING_POWER[i // _ORIENTATIONS], weights[i])
+        for i, level, family, start, stop in _sweep_bands(pyramid, colour):
+            add_errors(family, *_inner(level, start, stop), weights[i], error_powers[colour, i])
+    return np.concatenate([*moments(powers), textures], axis=-1).ravel()
 
 
-def _sweep_bands(pyramid: Pyramid, colour: int) -> Iterator[tuple]:
+def _inner(level: Level, start: int, stop: int) -> tuple[int, int]:
+    return max(start, 1), min(stop, level.height - 1)
+
+
+def _sweep_bands(pyramid: Pyramid, colour: int) -> Iterator[tuple[int, Level, Family, int, int]]:
+    """Each band's number, level and family, with a range of rows whose neighbours are all ready."""
     shift = pyramid.filters.length // 2 - 1  # padding moves each level by this much
     done = [0] * len(STEPS)
     for _ in pyramid.sweep(colour):
         for depth, start in enumerate(done):
             fine, coarse = pyramid.levels[depth + 1 : depth + 3]
-            stop = (
-                fine.height
-                if fine.ready == fine.height
-                else min(fine.ready - 1, 2 * coarse.ready - shift)
-            )
+            whole = fine.ready == fine.height
+            stop = fine.height if whole else min(fine.ready - 1, 2 * coarse.ready - shift)
             if stop > start:
                 done[depth] = stop
-                for band in range(3):
-                    inner = (
-                        (fine.bands, coarse.bands),
-                        band + 1,
-                        shift,
-                        fine.width,
-                        max(start, 1),
-                        min(stop, fine.height - 1),
-                    )
-                    yield (depth, band), (start, stop), inner
-
-
-@kernel
-def _add_row_powers(band: np.ndarray, width: int, start: int, stop: int, sums: np.ndarray) -> None:
-    for y in range(start, stop):
-        add_powers(band, y % band.shape[0] * band.shape[1], width, sums)
+                for orientation in range(_ORIENTATIONS):
+                    family = fine.bands, coarse.bands, 1 + orientation, fine.width, shift
+                    yield depth * _ORIENTATIONS + orientation, fine, family, start, stop

@@ -8,18 +8,25 @@ import pywt
 
 from forensics.errors import UsageError
 
+type FilterPair = tuple[np.ndarray, np.ndarray]
+"""Two filters over the same samples: n positions, and 2 × n weights.
+
+The first position is the pivot, which is weighted by the filter's sum. The other weights apply to a
+sample's departure from the pivot, so that rounding grows with contrast and not with brightness.
+"""
+
 
 @dataclass(frozen=True)
 class FilterBank:
-    """Two pairs of float32 filters, each 2 × (length + 1): the taps, then their sum.
+    """The filters of one wavelet.
 
-    `analysis` gives the low and the high band from `length` consecutive samples. `synthesis` gives
-    an even and an odd sample from `length / 2` low coefficients followed by as many high ones.
+    `analysis` gives a low and a high coefficient from `length` consecutive samples. `synthesis`
+    gives an even and an odd sample from `length / 2` low coefficients followed by as many high ones.
     """
 
     length: int
-    analysis: np.ndarray
-    synthesis: np.ndarray
+    analysis: FilterPair
+    synthesis: FilterPair
 
 
 @functools.cache
@@ -33,9 +40,13 @@ def filter_bank(wavelet: str) -> FilterBank:
     # Reversed, a convolution becomes a weighted sum of samples in their own order.
     filters = np.array(pywt.Wavelet(wavelet).filter_bank)[:, ::-1]
     by_parity = np.stack([filters[2:, 1::2].ravel(), filters[2:, ::2].ravel()])
-    return FilterBank(filters.shape[1], _with_sums(filters[:2]), _with_sums(by_parity))
+    return FilterBank(filters.shape[1], _pivoted(filters[:2]), _pivoted(by_parity))
 
 
-def _with_sums(pair: np.ndarray) -> np.ndarray:
+def _pivoted(taps: np.ndarray) -> FilterPair:
+    strength = np.abs(taps).sum(axis=0)
+    positions = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
+    weights = taps[:, positions].astype(np.float32, order="C")
     # Rounded, so that a high-pass filter gives exactly zero on a flat area.
-    return np.column_stack([pair, pair.sum(axis=1).round(10)]).astype(np.float32, order="C")
+    weights[:, 0] = taps.sum(axis=1).round(10)
+    return positions, weights

@@ -19,6 +19,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 type Lanes = Any
 
 _INT = ir.IntType(32)
+_STORED = (types.float32, types.int32)
 _FUSABLE = ("contract",)  # a product and a sum may become one instruction
 _SQRT_HALF_BITS = 0x3F3504F3
 _MANTISSA_BITS = 23
@@ -92,8 +93,10 @@ def _lanewise(function: Callable[..., Any], emit: Callable[..., Any]) -> None:
 _lanewise(operator.add, lambda b, x, y: b.fadd(x, y, flags=_FUSABLE))
 _lanewise(operator.iadd, lambda b, x, y: b.fadd(x, y, flags=_FUSABLE))
 _lanewise(operator.sub, lambda b, x, y: b.fsub(x, y, flags=_FUSABLE))
+_lanewise(operator.isub, lambda b, x, y: b.fsub(x, y, flags=_FUSABLE))
 _lanewise(operator.mul, lambda b, x, y: b.fmul(x, y, flags=_FUSABLE))
 _lanewise(operator.truediv, lambda b, x, y: b.fdiv(x, y))
+_lanewise(operator.eq, _compare("=="))
 _lanewise(operator.lt, _compare("<"))
 _lanewise(operator.ge, _compare(">="))
 _lanewise(min, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
@@ -111,15 +114,17 @@ def zeros(typing: Any, count: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
-    """The `count` values of a C-contiguous float32 array that start at `index`."""
+    """The `count` values of a C-contiguous float32 or int32 array that start at `index`."""
     kind = _LanesType(count.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values)
-        pointer = builder.bitcast(address, context.get_value_type(kind).as_pointer())
-        return builder.load(pointer, align=4)
+        stored = ir.VectorType(context.get_data_type(array.dtype), kind.count)
+        run = builder.load(builder.bitcast(address, stored.as_pointer()), align=4)
+        whole = array.dtype == types.int32
+        return builder.sitofp(run, context.get_value_type(kind)) if whole else run
 
-    return (kind(array, index, count), emit) if array.dtype == types.float32 else None
+    return (kind(array, index, count), emit) if array.dtype in _STORED else None
 
 
 @intrinsic
@@ -133,8 +138,7 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
         address = _address(context, builder, signature, values)
         builder.store(run, builder.bitcast(address, run.type.as_pointer()), align=4)
 
-    fits = array.dtype in (types.float32, types.int32)
-    return (types.none(array, index, lanes), emit) if fits else None
+    return (types.none(array, index, lanes), emit) if array.dtype in _STORED else None
 
 
 @intrinsic

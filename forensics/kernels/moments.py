@@ -5,6 +5,7 @@ import numpy as np
 from forensics.kernels.jit import kernel
 from forensics.kernels.lanes import load, total, zeros
 
+POWERS = 5
 _RUN = 16
 _FLAT_VARIANCE = 1e-6
 
@@ -21,8 +22,17 @@ def add_powers(values: np.ndarray, start: int, count: int, sums: np.ndarray) -> 
         third += square * value
         fourth += square * square
     sums[0] += count
-    for power, lanes in enumerate((first, second, third, fourth)):
-        sums[power + 1] += total(lanes)
+    sums[1] += total(first)
+    sums[2] += total(second)
+    sums[3] += total(third)
+    sums[4] += total(fourth)
+
+
+@kernel
+def add_row_powers(ring: np.ndarray, width: int, start: int, stop: int, sums: np.ndarray) -> None:
+    """Add the powers of rows `start` to `stop`, where row y is kept at `y % len(ring)`."""
+    for y in range(start, stop):
+        add_powers(ring, y % ring.shape[0] * ring.shape[1], width, sums)
 
 
 def moments(sums: np.ndarray) -> np.ndarray:

@@ -68,13 +68,13 @@ class Pyramid:
         self._kept_colour = colour if self._keep else -1
 
     def _advance(self, fine: Level, coarse: Level) -> None:
-        start = coarse.ready
+        start, length = coarse.ready, self.filters.length
         if fine.ready == fine.height:
             coarse.ready = coarse.height
-        elif fine.ready >= self.filters.length:  # the first row reads this far, mirrored
+        elif fine.ready >= length:  # the first row reads this far, mirrored
             coarse.ready = fine.ready // 2
         shape = fine.height, fine.width
-        analyse(fine.bands, shape, coarse.bands, start, coarse.ready, self.filters.analysis)
+        analyse(fine.bands, shape, coarse.bands, start, coarse.ready, length, self.filters.analysis)
 
 
 def _aligned_arrays(shapes: list[tuple[int, int, int]]) -> list[np.ndarray]:

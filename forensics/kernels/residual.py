@@ -7,7 +7,14 @@ import numpy as np
 from forensics.kernels.jit import kernel
 from forensics.kernels.lanes import load, store
 from forensics.kernels.pyramid import DEPTH, Pyramid
-from forensics.kernels.transform import RUN, synthesise
+from forensics.kernels.transform import (
+    APPROXIMATION,
+    DIAGONAL,
+    HORIZONTAL,
+    RUN,
+    VERTICAL,
+    synthesise,
+)
 
 
 def sweep_noise(pyramid: Pyramid, colour: int, threshold: float) -> Iterator[range]:
@@ -26,7 +33,9 @@ def sweep_noise(pyramid: Pyramid, colour: int, threshold: float) -> Iterator[ran
                 coarse.bands, coarse.width, thresholded[depth], usable, threshold, depth == DEPTH
             )
             start, stop = rebuilt_pairs[depth], max(usable - filters.length // 2 + 1, 0)
-            synthesise(coarse.bands, fine.bands, fine.width, start, stop, filters.synthesis)
+            synthesise(
+                coarse.bands, fine.bands, fine.width, start, stop, filters.length, filters.synthesis
+            )
             thresholded[depth], rebuilt_pairs[depth] = usable, stop
             usable = min(2 * stop, fine.height)
         yield range(2 * start, usable)
@@ -40,8 +49,8 @@ def _keep_small(
     for y in range(start, stop):
         slot = y % bands.shape[1]
         if coarsest:
-            bands[0, slot] = 0
-        for band in range(1, 4):
+            bands[APPROXIMATION, slot] = 0
+        for band in (HORIZONTAL, VERTICAL, DIAGONAL):
             for x in range(0, width, RUN):
                 detail = load(bands, (band, slot, x), RUN)
                 store(bands, (band, slot, x), detail * (abs(detail) < threshold))
