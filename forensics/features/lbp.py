@@ -51,7 +51,7 @@ def compute(pixels: np.ndarray, threshold: float = 5.1, wavelet: str = "bior3.5"
 @kernel(forceinline=True)
 def _diagonal_bit(corner: Lanes, side: Lanes, other_side: Lanes) -> Lanes:
     """Whether the interpolated diagonal neighbour reaches the centre, from three rises over it."""
-    return _DIAGONAL * corner + (1 - _DIAGONAL) * (side + other_side) >= 0
+    return _DIAGONAL / (1 - _DIAGONAL) * corner + (side + other_side) >= 0
 
 
 @kernel
@@ -80,7 +80,7 @@ def _count_patterns(
                 (below, x + 1, south, east),
             ):
                 corner = load(recent, (row, column), _RUN) - centre
-                pattern = 4 * pattern + 2 * (side >= 0) + _diagonal_bit(corner, side, next_side)
+                pattern = 4 * pattern + (2 * (side >= 0) + _diagonal_bit(corner, side, next_side))
             store(patterns, x - _RUN, pattern)
         for x in range(width):
             counts[np.uint32(patterns[x])] += 1

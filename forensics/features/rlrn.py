@@ -20,6 +20,16 @@ SIZE = len(CHANNELS) * _PER_CHANNEL
 PARTS = {name: slice(i * _PER_CHANNEL, (i + 1) * _PER_CHANNEL) for i, name in enumerate(CHANNELS)}
 PARTS["grey"] = PARTS["Y"]
 
+# BT.601 in 16-bit fixed point, with an offset that rounds and centres. Every sum is a whole number
+# under 2**24, so float32 is exact, and it vectorises better than Numba's 64-bit integers.
+_YCBCR = np.array(
+    [
+        [19595, 38470, 7471, 32767],
+        [-11059, -21709, 32768, 32767 + (128 << 16)],
+        [32768, -27439, -5329, 32767 + (128 << 16)],
+    ],
+    np.float32,
+)
 _STRIP_ROWS = 256  # a multiple of 64, so that a strip ends on a whole word
 _REACH = LONGEST_RUN + 2  # rows that the longest window reads below its start
 _BLOCK_WORDS = 128
@@ -48,27 +58,22 @@ def compute(pixels: np.ndarray) -> np.ndarray:
 
 @kernel
 def _split_channels(rgb: np.ndarray, planes: np.ndarray) -> None:
-    """R, G and B, then BT.601's Y, Cb and Cr in 16-bit fixed point."""
+    """Interleaved R, G and B as six planes, one for each of `CHANNELS`."""
     # Two loops, as one has too many arrays for the compiler to prove apart and vectorise.
     for i in range(rgb.size // 3):
         planes[0, i], planes[1, i], planes[2, i] = rgb[3 * i], rgb[3 * i + 1], rgb[3 * i + 2]
     for i in range(rgb.size // 3):
         red, green, blue = planes[0, i], planes[1, i], planes[2, i]
-        planes[3, i] = _rounded(19595 * red + 38470 * green + 7471 * blue)
-        planes[4, i] = _rounded(-11059 * red - 21709 * green + 32768 * blue) + 128
-        planes[5, i] = _rounded(32768 * red - 27439 * green - 5329 * blue) + 128
-
-
-@kernel(inline="always")
-def _rounded(fixed_point: int) -> np.int32:
-    return np.int32(fixed_point + 32767) >> 16
+        for row in range(3):
+            weights = _YCBCR[row]
+            mixed = weights[0] * red + weights[1] * green + weights[2] * blue + weights[3]
+            planes[3 + row, i] = np.int32(mixed) >> 16
 
 
 @kernel
 def _mark_repeats(plane: np.ndarray, step: int, bits: np.ndarray) -> None:
     """Set bit i where the absolute difference at pixel i equals the one a step further on."""
     flags = np.empty(64 * _BLOCK_WORDS, np.uint8)
-    flag_words, packed = flags.view(np.uint64), bits.view(np.uint8)
     bits[:] = 0
     for start in range(0, plane.size - 2 * step, flags.size):
         first, second, third = plane[start:], plane[start + step :], plane[start + 2 * step :]
@@ -77,9 +82,8 @@ def _mark_repeats(plane: np.ndarray, step: int, bits: np.ndarray) -> None:
             a, b, c = first[i], second[i], third[i]
             flags[i] = np.uint8(max(a, b) - min(a, b)) == np.uint8(max(b, c) - min(b, c))
         flags[count:] = 0
-        block = packed[start // 8 :]
-        for i in range((count + 7) // 8):
-            block[i] = pack_flags(flag_words[i])
+        for word in range((count + 63) // 64):
+            bits[start // 64 + word] = pack_flags(flags, 64 * word)
 
 
 @kernel
@@ -87,7 +91,7 @@ def _cut_at_edge(bits: np.ndarray, size: int, width: int, right: int) -> None:
     """Clear the two columns whose steps wrapped round to the other side of the photo."""
     if right != 0:
         for start in range(width - 2 if right > 0 else 0, size, width):
-            for i in range(start, start + 2):
+            for i in (start, start + 1):
                 bits[i // 64] &= ~np.uint64(1 << (i % 64))
 
 

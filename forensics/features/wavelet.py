@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from forensics.kernels.cooccurrence import STATISTICS, TALLY_SIZE, add_neighbours, add_statistics
+from forensics.kernels.haralick import STATISTICS, TALLY_SIZE, add_neighbours, add_statistics
 from forensics.kernels.moments import POWERS, add_row_powers, moments
 from forensics.kernels.predictor import NEIGHBOURS, Family, add_errors, add_products, fit_weights
 from forensics.kernels.pyramid import Level, Pyramid

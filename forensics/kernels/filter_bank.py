@@ -21,7 +21,7 @@ class FilterBank:
     """The filters of one wavelet.
 
     `analysis` gives a low and a high coefficient from `length` consecutive samples. `synthesis`
-    gives an even and an odd sample from `length / 2` low coefficients followed by as many high ones.
+    gives an even and an odd sample from `length / 2` low coefficients and then as many high ones.
     """
 
     length: int

@@ -14,7 +14,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model
+
+from forensics.kernels.instruction import instruction
 
 type Lanes = Any
 
@@ -105,14 +107,14 @@ _lanewise(abs, _llvm("llvm.fabs"))
 _lanewise(round, _llvm("llvm.rint"))
 
 
-@intrinsic(prefer_literal=True)
+@instruction
 def zeros(typing: Any, count: Any) -> Any:
     """`count` lanes of zero. Counts are constants: literals or globals."""
     kind = _LanesType(count.literal_value)
     return kind(count), lambda context, *_: context.get_value_type(kind)(None)
 
 
-@intrinsic(prefer_literal=True)
+@instruction
 def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
     """The `count` values of a C-contiguous float32 or int32 array that start at `index`."""
     kind = _LanesType(count.literal_value)
@@ -127,7 +129,7 @@ def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
     return (kind(array, index, count), emit) if array.dtype in _STORED else None
 
 
-@intrinsic
+@instruction
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write lanes to a C-contiguous float32 or int32 array from `index` on."""
 
@@ -141,7 +143,7 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     return (types.none(array, index, lanes), emit) if array.dtype in _STORED else None
 
 
-@intrinsic
+@instruction
 def total(typing: Any, lanes: Any) -> Any:
     """The sum of a power-of-two count of lanes, added half onto half."""
 
@@ -155,14 +157,14 @@ def total(typing: Any, lanes: Any) -> Any:
     return types.float32(lanes), emit
 
 
-@intrinsic
+@instruction
 def interleave(typing: Any, even: Any, odd: Any) -> Any:
     """One run, twice as long, that takes its lanes from two in turn."""
     order = [i // 2 + i % 2 * even.count for i in range(2 * even.count)]
-    return _LanesType(len(order))(even, odd), lambda _, b, __, runs: _pick(b, *runs, order)
+    return _LanesType(len(order))(even, odd), lambda _, b, __, x: _pick(b, x[0], x[1], order)
 
 
-@intrinsic
+@instruction
 def deinterleave(typing: Any, lanes: Any) -> Any:
     """The even lanes and the odd lanes."""
     pair = types.UniTuple(_LanesType(lanes.count // 2), 2)
@@ -175,7 +177,7 @@ def deinterleave(typing: Any, lanes: Any) -> Any:
     return pair(lanes), emit
 
 
-@intrinsic
+@instruction
 def split_exponent(typing: Any, lanes: Any) -> Any:
     """Positive lanes as (m, e) of m × 2**e, with m between √½ and √2."""
     pair, integers = types.UniTuple(lanes, 2), ir.VectorType(_INT, lanes.count)

@@ -36,7 +36,7 @@ def add_row_powers(ring: np.ndarray, width: int, start: int, stop: int, sums: np
 
 
 def moments(sums: np.ndarray) -> np.ndarray:
-    """The four moments from sums of powers 0 to 4, along the last axis. Flat data has a mean only."""
+    """The four moments, from sums of powers along the last axis. Flat data has only a mean."""
     _, mean, square, cube, fourth = np.moveaxis(sums / sums[..., :1], -1, 0)
     variance = square - mean**2
     varies = variance >= _FLAT_VARIANCE
