@@ -8,6 +8,8 @@ from forensics import files
 from forensics.errors import ForensicsError
 from forensics.files import Place
 
+# How every page starts, which is how one is recognised before it is replaced.
+PAGE_OPENING = "<!doctype html>\n<!-- forensics -->"
 _RECORD = ".forensics-files.json"
 
 

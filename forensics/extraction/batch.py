@@ -15,11 +15,12 @@ _REARM_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class Job:
-    """`each` gets a photo's columns as keywords; `finish` gets the batch's results, on the worker."""
+    """On a worker, `each` gets a photo's columns as keywords and `finish` the batch's results."""
 
     title: str
     each: Callable[..., Any]
     finish: Callable[[list[Any]], Any] = list
+    watched: bool = True  # whether an item that takes too long counts as hung
 
 
 class Outcome(NamedTuple):
@@ -36,7 +37,7 @@ def run_batch(
     results, errors = {}, {}
     waiting = list(reversed(photos))
     while waiting:
-        with deadline(timeout + _REARM_SECONDS) if timeout else nullcontext():
+        with deadline(timeout + _REARM_SECONDS) if timeout and job.watched else nullcontext():
             rearm = time.monotonic() + _REARM_SECONDS
             while waiting and time.monotonic() < rearm:
                 label, columns = waiting.pop()

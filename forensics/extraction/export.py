@@ -1,7 +1,6 @@
 """Write variants as lossless files, with a manifest."""
 
 import hashlib
-import io
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -16,6 +15,7 @@ from forensics.extraction.fanout import Runner
 from forensics.extraction.measure import surveyed_pixels
 from forensics.extraction.survey import pixel_counts
 from forensics.photos.header import PARENT_KEY
+from forensics.photos.preview import encoded
 from forensics.photos.variants import make_variants
 from forensics.spreadsheet import csv_bytes
 
@@ -50,17 +50,16 @@ def _export(
     rows = []
     for _, resolved, pixels in make_variants(surveyed_pixels(path, sha256), variants):
         name = f"{_label_folder(label)}/{stem}_{_safe(resolved, 100)}.png"
-        encoded = io.BytesIO()
-        Image.fromarray(pixels).save(encoded, "PNG", compress_level=1, pnginfo=mark)
-        files.write(f"{folder}/{name}", encoded.getvalue())
+        data = encoded(Image.fromarray(pixels), "PNG", compress_level=1, pnginfo=mark)
+        files.write(f"{folder}/{name}", data)
         rows.append((name, label, group or parent or sha256, resolved, path))
     return rows
 
 
 def export_variants(
     runner: Runner, photos: pd.DataFrame, variants: Sequence[str], out: files.Place
-) -> tuple[int, dict[int, str]]:
-    """Returns the number of files written, and the errors by photo."""
+) -> tuple[str, int, dict[int, str]]:
+    """Returns the manifest's path, the number of files written, and the errors by photo."""
     sound = photos[photos.error == ""].drop_duplicates(["sha256", "label"])
     folder = outputs.claim_folder(out, [MANIFEST, *map(_label_folder, sound.label.unique())])
     job = Job("Exporting variants", partial(_export, folder, tuple(variants)))
@@ -72,4 +71,4 @@ def export_variants(
         errors |= outcome.errors
     manifest = pd.concat(tables).drop_duplicates("path").sort_values("path")
     files.write(f"{folder}/{MANIFEST}", csv_bytes(manifest))
-    return len(manifest), errors
+    return f"{folder}/{MANIFEST}", len(manifest), errors

@@ -27,12 +27,16 @@ _PUBLISH_SECONDS = 2.0
 @dataclass(frozen=True)
 class Extraction:
     photos: pd.DataFrame  # with the errors that decoding brought to light
-    computed: int
+    fresh: pd.Index  # the photos that something was computed for
+
+    def then(self, later: "Extraction") -> "Extraction":
+        return Extraction(later.photos, self.fresh.union(later.fresh))
 
     def summary(self) -> dict[str, Any]:
         counts = failure_summary(self.photos)
-        reused = counts["photos"] - counts["failed"] - self.computed
-        return counts | {"computed": self.computed, "reused": reused}
+        computed = int((self.photos.error[self.fresh] == "").sum())
+        reused = counts["photos"] - counts["failed"] - computed
+        return counts | {"computed": computed, "reused": reused}
 
 
 def for_all(photos: pd.DataFrame, variants: Sequence[str]) -> list[Request]:
@@ -116,4 +120,4 @@ def extract(
                 unpublished, published = [], time.monotonic()
     finally:
         store.add(unpublished)
-    return Extraction(with_errors(photos, errors), len(missing) - len(errors))
+    return Extraction(with_errors(photos, errors), missing.index)

@@ -26,19 +26,27 @@ class Listing:
     skipped: int  # files that are not photos
 
 
-def list_source(*sources: files.Place) -> Listing:
+def list_source(*sources: files.Place, must_exist: bool = True) -> Listing:
+    """Photos in order of source, then of path. Unless one must exist, a missing source is a row."""
     names = [files.absolute(source) for source in sources]
+    if must_exist and not any(map(files.exists, names)):
+        raise ForensicsError(f"{names[0]} does not exist.")
     walker = _Walker()
-    found = itertools.chain.from_iterable(map(walker.source, names))
+    found = (
+        (*_storable(row), number)
+        for number, name in enumerate(names)
+        for row in walker.source(name)
+    )
+    columns = dict.fromkeys([*Listed._fields, "stamp"], "str") | {"source": "int32"}
     blocks = [
-        pd.DataFrame(block, columns=[*Listed._fields, "stamp"], dtype="str")
-        for block in itertools.batched(map(_storable, found), _ROWS_AT_ONCE)
+        pd.DataFrame(block, columns=list(columns)).astype(columns)
+        for block in itertools.batched(found, _ROWS_AT_ONCE)
     ]
     if not blocks:
         skipped = f" ({walker.skipped} other files skipped)" if walker.skipped else ""
         raise ForensicsError(f"No photos in {', '.join(names)}{skipped}.")
-    photos = pd.concat(blocks).sort_values("path", kind="stable", ignore_index=True)
-    return Listing("\n".join(names), photos, walker.skipped)
+    photos = pd.concat(blocks).sort_values(["source", "path"], ignore_index=True)
+    return Listing("\n".join(names), photos.drop(columns="source"), walker.skipped)
 
 
 def has_more_photos(sources: Iterable[files.Place], count: int) -> bool:
@@ -65,9 +73,8 @@ class _Walker:
 
     def source(self, source: str) -> Iterator[tuple[str, ...]]:
         if not files.exists(source):
-            raise ForensicsError(f"{source} does not exist.")
-        root = files.entry(source)
-        if root.is_folder:
+            yield _stamped(Listed(source))
+        elif (root := files.entry(source)).is_folder:
             yield from self._folder(source, "", {root.stamp})
         elif kinds.suffix_of(source) in manifest.SUFFIXES and not self._starts_as_photo(source):
             yield from self._manifest(source)

@@ -1,0 +1,45 @@
+"""Make variants of photos, into the store and, on request, as files."""
+
+from typing import Any
+
+from prefect import flow
+
+from flows import defaults
+from flows.artifacts import publish
+from flows.batch.extract import DEFAULT_FEATURES, extract_variants
+from flows.parameters import Location, NameList, Source, Workers
+from flows.tracking import tracked_run
+from forensics import outputs
+from forensics.errors import UsageError
+from forensics.extraction.export import MANIFEST, export_variants
+from forensics.extraction.extract import Extraction
+from forensics.extraction.survey import with_errors
+from forensics.photos.variants import expand
+
+
+@flow
+def augment(
+    source: Source,
+    variants: NameList,
+    features: NameList = DEFAULT_FEATURES,
+    export: Location | None = None,
+    store: Location = defaults.STORE,
+    workers: Workers = None,
+    scheduler: str | None = None,
+) -> dict[str, Any]:
+    """Make variants in memory and store their features, under their parent's label and group."""
+    if not (names := list(expand(variants))):
+        raise UsageError("Name at least one variant.")
+    if export:
+        outputs.refuse_inside([source], export)
+        outputs.check_folder(export, [MANIFEST])
+    with tracked_run(workers, scheduler) as run:
+        surveyed, done = extract_variants(run, source, store, features, names)
+        summary = done.summary() | surveyed.described() | {"variants": names}
+        if export:
+            manifest, count, errors = run.stage(
+                "Export variants", export_variants, run.runner, done.photos, names, export
+            )
+            summary |= Extraction(with_errors(done.photos, errors), done.fresh).summary()
+            summary |= {"export": manifest, "exported": count}
+    return publish("augment", summary)

@@ -1,0 +1,51 @@
+"""Reproduce a paper's tables."""
+
+from typing import Any
+
+from prefect import flow
+
+from flows import defaults
+from flows import training_stages as stages
+from flows.artifacts import publish
+from flows.parameters import LabelFrom, Location, Source, Task, Workers
+from flows.stages import extract_into, survey_into
+from flows.tracking import tracked_run
+from forensics import files, outputs
+from forensics.learning import comparison
+from forensics.learning.papers import paper_for
+from forensics.spreadsheet import csv_bytes
+
+_RESULTS = "results.csv"
+
+
+@flow
+def compare(
+    source: Source,
+    task: Task,
+    out: Location,
+    wide: bool = False,
+    seed: int = 0,
+    label_from: LabelFrom = "source",
+    forged: str | None = None,
+    store: Location = defaults.STORE,
+    workers: Workers = None,
+    scheduler: str | None = None,
+) -> dict[str, Any]:
+    """Run a paper's whole grid from one extraction, and set its figures beside ours."""
+    paper = paper_for(task, wide)
+    features = stages.all_features([entry.recipe for entry in paper.entries])
+    stages.check_places(source, store, out, (_RESULTS, *stages.REPORT_FILES))
+    with tracked_run(workers, scheduler) as run:
+        listing = run.stage("List photos", stages.list_labelled, source, task, label_from, forged)
+        surveyed = survey_into(run, listing, store)
+        labelled = stages.settle_labels(surveyed.photos, task, label_from, forged)
+        cells = run.stage("Plan folds", comparison.plan_cells, labelled, paper, seed)
+        done = extract_into(run, surveyed, labelled.photos, features, comparison.requests(cells))
+        record = run.stage(
+            "Fit the grid", comparison.run_grid, run.runner, surveyed.store, cells, done.photos
+        )
+        record |= surveyed.described()
+        results = f"{outputs.claim_folder(out, [_RESULTS])}/{_RESULTS}"
+        files.write(results, csv_bytes(comparison.results_table(record["rows"])))
+        page, plots = run.stage("Report", stages.report, out, "comparison", record)
+    return publish("compare", record | {"results": results, "report": page}, plots)

@@ -1,0 +1,59 @@
+"""Both tasks from end to end, on simulated photos."""
+
+from pathlib import Path
+from typing import Any
+
+from prefect import flow
+
+from flows import defaults
+from flows.artifacts import publish
+from flows.batch.locate import locate
+from flows.batch.predict import predict
+from flows.batch.train import train
+from flows.parameters import Location, Workers
+from flows.tracking import tracked_run
+from forensics import outputs
+from forensics.sample.folders import write_cameras, write_splices
+
+_NAMES = ("photos", "features.zarr", "camera", "splice", "maps")
+
+
+def _simulate(photos: Path) -> dict[str, tuple[Path, Path]]:
+    """For each task, photos to train on and new ones to predict."""
+    return {
+        "camera": (
+            write_cameras(photos / "cameras", 8, seed=1),
+            write_cameras(photos / "new-cameras", 3, seed=2),
+        ),
+        "splice": (
+            write_splices(photos / "splices", 24, seed=3),
+            write_splices(photos / "new-splices", 6, seed=4),
+        ),
+    }
+
+
+@flow
+def demo(
+    out: Location = defaults.DEMO_FOLDER,
+    store: Location | None = None,
+    workers: Workers = None,
+    scheduler: str | None = None,
+) -> dict[str, Any]:
+    """Simulate cameras and splices, then train and predict for both tasks."""
+    folder = outputs.claim_folder(out, _NAMES)
+    store = store or f"{folder}/features.zarr"
+    notes = ["These photos are simulated: the scores say nothing about real ones."]
+    summary: dict[str, Any] = {"simulated": True, "out": folder, "notes": notes}
+    with tracked_run(workers, scheduler) as run:
+        sources = run.stage("Simulate photos", _simulate, Path(folder) / "photos")
+        for task, (known, new) in sources.items():
+            model, page = f"{folder}/{task}/model", f"{folder}/{task}/verdicts.html"
+            trained = train(str(known), task, model, store=store, scheduler=scheduler)  # type: ignore[call-overload]
+            verdicts = f"{folder}/{task}/verdicts.csv"
+            predicted = predict(model, [str(new)], verdicts, page, scheduler=scheduler)
+            score = trained["balanced_accuracy"]
+            summary[task] = {"model": model, "balanced_accuracy": score, **predicted}
+            notes.append(f"{task.title()} model: held-out balanced accuracy {score:.3f}. {page}")
+        located = locate([str(sources["splice"][1])], f"{folder}/maps", scheduler=scheduler)
+        notes.append(f"Splice maps: {located['report']}")
+    return publish("demo", summary)

@@ -1,0 +1,44 @@
+"""Score a model."""
+
+from typing import Any
+
+from prefect import flow
+
+from flows import defaults
+from flows.artifacts import publish
+from flows.parameters import Location, NameList, Source, Workers
+from flows.stages import extract_into, survey_into
+from flows.tracking import tracked_run
+from flows.training_stages import REPORT_FILES, check_places, report
+from forensics.learning import evaluation
+from forensics.learning.model_folder import load_model
+from forensics.photos.source import list_source
+from forensics.photos.variants import expand
+
+
+@flow
+def evaluate(
+    model: Location,
+    source: Source,
+    variants: NameList | None = None,
+    out: Location = defaults.EVALUATION_FOLDER,
+    forged: str | None = None,
+    store: Location = defaults.STORE,
+    workers: Workers = None,
+    scheduler: str | None = None,
+) -> dict[str, Any]:
+    """Score a model on labelled photos that it was not trained on, under each variant."""
+    names = expand(variants or ())
+    check_places(source, store, out, REPORT_FILES)
+    with tracked_run(workers, scheduler) as run:
+        loaded = run.stage("Load model", load_model, model)
+        listing = run.stage("List photos", list_source, source)
+        labels = evaluation.model_labels(loaded, listing.photos.label, forged)
+        surveyed = survey_into(run, listing, store)
+        trial = evaluation.plan_trial(loaded, surveyed.photos.assign(label=labels), names)
+        photos = trial.labelled.photos
+        done = extract_into(run, surveyed, photos, loaded.features, trial.requests(loaded))
+        record = run.stage("Score", evaluation.score, surveyed.store, loaded, trial, done.photos)
+        record |= surveyed.described()
+        page, plots = run.stage("Report", report, out, "scores", record)
+    return publish("evaluate", record | {"report": page}, plots)

@@ -1,0 +1,23 @@
+"""Map splices."""
+
+from typing import Any
+
+from prefect import flow
+
+from flows.artifacts import publish
+from flows.location import run_locate
+from flows.parameters import Location, Sources, Workers
+from flows.tracking import tracked_run
+
+
+@flow
+def locate(
+    sources: Sources,
+    out: Location,
+    store: Location | None = None,
+    workers: Workers = None,
+    scheduler: str | None = None,
+) -> dict[str, Any]:
+    """Map where each photo may have been spliced. It needs no training."""
+    with tracked_run(workers, scheduler) as run:
+        return publish("locate", run_locate(run, sources, out, store))

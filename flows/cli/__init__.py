@@ -1,0 +1,21 @@
+"""The command line. Heavy imports wait until a command needs them."""
+
+import os
+
+
+def main() -> None:
+    # Prefect's own log would print a traceback for a user's mistake; the UI still has it.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
+    from flows.cli.commands import app
+    from flows.cli.output import fail
+    from forensics.errors import ForensicsError, UsageError
+
+    try:
+        app(prog_name="forensics")
+    except UsageError as error:
+        fail(str(error), 2)
+    except ForensicsError as error:
+        fail(str(error), 1)
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)

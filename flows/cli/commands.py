@@ -1,0 +1,244 @@
+"""The commands. Each reads its options, calls a flow and prints the result."""
+
+import shlex
+import sys
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from flows import defaults
+from flows.cli import options as o
+from flows.cli import store as store_commands
+from flows.cli.launch import is_small, launch, run_here
+from flows.cli.output import comparison_lines, finish, say
+
+app = Typer(
+    help="Tell from pixels alone which camera model took a photo, and whether it was spliced.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _version(asked: bool) -> None:
+    from forensics import __version__
+
+    if asked:
+        print(f"forensics {__version__}")
+        raise Exit
+
+
+@app.callback()
+def _before(
+    version: Annotated[
+        bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def demo(
+    out: o.Folder = defaults.DEMO_FOLDER,
+    store: o.OptionalStore = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Train and predict for both tasks, on simulated photos."""
+    summary = launch("demo", out=out, store=store, workers=workers, scheduler=scheduler)
+    finish(summary, json, "open those pages, or see the runs with: forensics ui")
+
+
+@app.command()
+def extract(
+    source: o.Source,
+    features: o.Features = defaults.FEATURES,
+    store: o.Store = defaults.STORE,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Store the features of new and changed photos."""
+    summary = launch("extract", **_parameters(locals()))
+    place = shlex.join([source, "--store", store])
+    finish(summary, json, f"forensics train {place} --task camera|splice --out MODEL")
+
+
+@app.command()
+def augment(
+    source: o.Source,
+    variants: o.Variants,
+    features: o.Features = defaults.FEATURES,
+    export: Annotated[
+        str | None, Option(metavar="DIR", help="Also write them as PNGs, with a manifest.")
+    ] = None,
+    store: o.Store = defaults.STORE,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Store the features of altered and cropped variants."""
+    summary = launch("augment", **_parameters(locals()))
+    finish(summary, json, f"forensics store status --store {shlex.quote(store)}")
+
+
+@app.command()
+def train(
+    source: o.Source,
+    task: o.Task,
+    out: Annotated[str, Option(metavar="MODEL", help="The folder to save the model in.")],
+    recipe: Annotated[
+        str | None, Option(metavar="NAME|FILE.toml", help="By default, the task's own.")
+    ] = None,
+    label_from: o.LabelFrom = "source",
+    forged: o.Forged = None,
+    store: o.Store = defaults.STORE,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Train a model, and measure it on held-out groups."""
+    summary = launch("train", **_parameters(locals()))
+    finish(summary, json, f"forensics predict {shlex.quote(out)} PHOTOS --out verdicts.csv")
+
+
+@app.command()
+def evaluate(
+    model: o.Model,
+    source: o.Source,
+    variants: o.OptionalVariants = None,
+    out: o.Folder = defaults.EVALUATION_FOLDER,
+    forged: o.Forged = None,
+    store: o.Store = defaults.STORE,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Score a model on labelled photos that it has not seen."""
+    summary = launch("evaluate", **_parameters(locals()))
+    finish(summary, json, f"forensics predict {shlex.quote(model)} PHOTOS --out verdicts.csv")
+
+
+@app.command()
+def predict(
+    model: o.Model,
+    sources: o.Sources,
+    out: Annotated[str | None, Option(metavar="FILE.csv", help="By default, stdout.")] = None,
+    report: Annotated[
+        str | None, Option(metavar="FILE.html", help="Also write a sortable triage page.")
+    ] = None,
+    kaggle: Annotated[bool, Option("--kaggle", help="Write fname,camera instead.")] = False,
+    store: o.OptionalStore = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Give a verdict for every photo."""
+    parameters = _parameters(locals())
+    if is_small(sources, workers, scheduler):
+        from flows.prediction import run_predict
+
+        summary = run_here(run_predict, model, sources, out, report, kaggle, store)
+    else:
+        summary = launch("predict", **parameters)
+    if not out and not json:
+        import pandas as pd
+
+        from forensics.spreadsheet import csv_bytes
+
+        sys.stdout.buffer.write(csv_bytes(pd.DataFrame(summary["rows"])))
+        sys.stdout.flush()
+    hint = "" if report else "add --report FILE.html for a page to sort and share"
+    finish(summary, json, hint, has_stdout=bool(out))
+
+
+@app.command()
+def compare(
+    source: o.Source,
+    task: o.Task,
+    out: o.Folder,
+    wide: Annotated[bool, Option("--wide", help="Search 5×7 SVM settings, not 3×3.")] = False,
+    seed: Annotated[int, Option(min=0, help="Chooses the folds.")] = 0,
+    label_from: o.LabelFrom = "source",
+    forged: o.Forged = None,
+    store: o.Store = defaults.STORE,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Run a paper's whole grid, beside its own figures."""
+    summary = launch("compare", **_parameters(locals()))
+    say(comparison_lines(summary["rows"]), sys.stderr if json else sys.stdout)
+    finish(summary, json)
+
+
+@app.command()
+def locate(
+    sources: o.Sources,
+    out: o.Folder,
+    store: o.OptionalStore = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Map where photos may be spliced; it needs no training."""
+    parameters = _parameters(locals())
+    if is_small(sources, workers, scheduler):
+        from flows.location import run_locate
+
+        summary = run_here(run_locate, sources, out, store)
+    else:
+        summary = launch("locate", **parameters)
+    finish(summary, json, "open the report. Finding nothing does not prove a photo authentic.")
+
+
+app.add_typer(store_commands.app, name="store")
+
+
+@app.command()
+def ui(port: o.Port = defaults.UI_PORT) -> None:
+    """Show past and current runs in the Prefect UI."""
+    from flows.prefect_server import prefect_server
+
+    with prefect_server(port) as server, server.in_use():
+        say(
+            [f"The Prefect UI is at {server.ui}" + (" (Ctrl-C stops it)" if server.process else "")]
+        )
+        if server.process:
+            server.process.wait()
+
+
+@app.command()
+def schedule(
+    file: Annotated[str, Argument(metavar="FILE.toml", help="The schedule.")],
+    once: Annotated[bool, Option("--once", help="Rebuild now, and exit.")] = False,
+    accept_changes: Annotated[
+        bool, Option("--accept-changes", help="With --once: go on although photos vanished.")
+    ] = False,
+    port: o.Port = defaults.UI_PORT,
+    json: o.Json = False,
+) -> None:
+    """Serve a scheduled rebuild, and every flow to the UI."""
+    from flows.prefect_server import prefect_server
+    from flows.schedule_file import read_schedule
+
+    plan = read_schedule(file)
+    if once or accept_changes:
+        cluster = plan.workers, plan.scheduler
+        summary = launch(
+            "rebuild", cluster=cluster, settings=plan.rebuild, accept_changes=accept_changes
+        )
+        finish(summary, json)
+    with prefect_server(port) as server, server.in_use():
+        from flows.deployments import serve_schedule
+
+        say([f"Serving '{plan.name}'. The Prefect UI is at {server.ui} (Ctrl-C stops it)"])
+        serve_schedule(plan)
+
+
+def _parameters(options: dict[str, object]) -> dict[str, object]:
+    """A command's options are its flow's parameters, but for how to print."""
+    return {name: value for name, value in options.items() if name != "json"}

@@ -1,0 +1,9 @@
+"""Defaults that the command line, the flows and schedule files share."""
+
+STORE = "features.zarr"
+FEATURES = "wavelet,lbp,rlrn"
+DEMO_FOLDER = "forensics-demo"
+EVALUATION_FOLDER = "evaluation"
+UI_PORT = 4200
+# Up to this many photos, `predict` and `locate` finish before a cluster would have started.
+FEW_PHOTOS = 48

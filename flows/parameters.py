@@ -1,0 +1,25 @@
+"""The flows' parameter types. Prefect checks them, and builds its forms from them."""
+
+import os
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from forensics.settings import split_names
+
+
+def _text(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _several(value: Any) -> Any:
+    return [_text(item) for item in (value if isinstance(value, list | tuple) else [value])]
+
+
+Location = Annotated[str, BeforeValidator(_text)]
+Source = Annotated[Location, Field(description="A photo, folder or CSV manifest; a path or URL")]
+Sources = Annotated[list[str], BeforeValidator(_several)]
+NameList = Annotated[list[str], BeforeValidator(split_names)]
+Task = Literal["camera", "splice"]
+LabelFrom = Literal["source", "exif"]
+Workers = Annotated[int, Field(ge=1)] | None

@@ -1,0 +1,57 @@
+"""A run's result in a few plain lines, for the terminal and for Prefect."""
+
+from collections.abc import Iterator
+from typing import Any
+
+_FIGURES = {
+    "balanced_accuracy": "balanced accuracy",
+    "accuracy": "accuracy",
+    "auc": "AUC",
+    "image_auc": "image AUC",
+    "forgeries_caught": "forgeries called spliced",
+    "false_alarms": "authentic called spliced",
+    "abstained": "abstained",
+    "pixel_f1": "pixel F1",
+    "pixel_f1_uninverted": "F1 not inverted",
+    "pixel_mcc": "pixel MCC",
+    "pixel_auc": "pixel AUC",
+}
+_PLACES = {"model": "Model", "export": "Files", "results": "Results", "report": "Report"}
+_MOST_LISTED = 10
+
+
+def _figures(scores: dict[str, Any]) -> str:
+    shown = (key for key in _FIGURES if scores.get(key) is not None)
+    return ", ".join(f"{_FIGURES[key]} {scores[key]:.3f}" for key in shown)
+
+
+def problem_lines(kind: str, rows: list[dict[str, str]], total: int) -> Iterator[str]:
+    yield from (f"{kind}: {row['path']}: {row['error']}" for row in rows[:_MOST_LISTED])
+    if total > _MOST_LISTED:
+        yield f"… and {total - _MOST_LISTED} more."
+
+
+def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
+    if "photos" in summary:
+        counts = (f"{summary[k]} {k}" for k in ("computed", "reused", "failed") if k in summary)
+        skipped = summary.get("skipped")
+        others = f" Skipped {skipped} other files." if skipped else ""
+        yield f"{summary['photos']} photos: {', '.join(counts)}.{others}"
+    yield from problem_lines("Failed", summary.get("failures", []), summary.get("failed", 0))
+    if verdicts := summary.get("verdicts"):
+        yield f"Verdicts: {', '.join(f'{count} {name}' for name, count in verdicts.items())}."
+    yield from (f"Audit: {finding}" for finding in summary.get("audit", {}).get("findings", ()))
+    if figures := _figures(summary):
+        held_out = f" (held out: {summary['held_out']})" if "held_out" in summary else ""
+        yield f"Scores{held_out}: {figures}."
+    if "contest" in summary:
+        for name, scores in summary["variants"].items():
+            yield f"  {name}: {_figures(scores)}"
+        parts = (f"{name} {score:.3f}" for name, score in summary["contest"]["accuracy"].items())
+        yield f"Contest accuracy: {', '.join(parts)}."
+    if "convention" in summary:
+        yield f"{summary['masks']} masks scored. {summary['convention']}"
+        unusable = summary["unusable_masks"]
+        yield from problem_lines("Mask not used", unusable, len(unusable))
+    yield from summary.get("notes", ())
+    yield from (f"{name}: {summary[key]}" for key, name in _PLACES.items() if summary.get(key))

@@ -1,0 +1,93 @@
+"""Stages of the flows that learn from a source."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from flows.run import Run
+from flows.stages import Surveyed, extract_into
+from forensics import files, outputs
+from forensics.errors import UsageError
+from forensics.learning import labels, model_folder, training
+from forensics.learning.labels import Labelled
+from forensics.learning.model import Model
+from forensics.learning.recipe import Recipe
+from forensics.learning.training import Split
+from forensics.photos.source import Listing, list_source
+from forensics.reports import pages
+from forensics.reports.plots import plots
+from forensics.spreadsheet import csv_bytes
+
+REPORT_FILES = (pages.REPORT, pages.FIGURES)
+MODEL_FILES = (*model_folder.FILES, *REPORT_FILES, "split.csv")
+
+
+def check_places(source: str, store: str, out: str, names: Sequence[str]) -> None:
+    outputs.refuse_inside([source], store, out)
+    outputs.check_folder(out, names)
+
+
+def list_labelled(source: str, task: str, label_from: str, forged: str | None) -> Listing:
+    """List a source, and refuse it at once if its labels could not be trained."""
+    if (label_from == "exif" and task == "splice") or (forged and task == "camera"):
+        raise UsageError("--label-from exif is for --task camera, and --forged for --task splice.")
+    listing = list_source(source)
+    if label_from != "exif":
+        labels.check_names(_task_labels(listing.photos, task, forged))
+    return listing
+
+
+def _task_labels(photos: pd.DataFrame, task: str, forged: str | None) -> pd.Series:
+    return labels.splice_labels(photos.label, forged) if task == "splice" else photos.label
+
+
+def settle_labels(photos: pd.DataFrame, task: str, label_from: str, forged: str | None) -> Labelled:
+    notes: list[str]
+    if label_from != "exif":
+        photos, notes = photos.assign(label=_task_labels(photos, task, forged)), []
+    else:
+        photos, notes = labels.from_exif(photos)
+    labels.check_names(photos.label)
+    return labels.settle(photos, notes)
+
+
+def all_features(recipes: Sequence[Recipe]) -> list[str]:
+    return [spec for recipe in recipes for choice in recipe.feature_choices for spec in choice]
+
+
+def train_on(
+    run: Run, surveyed: Surveyed, recipe: Recipe, split: Split, *, refit: bool
+) -> tuple[Model, Split, dict[str, Any]]:
+    """Extract, fit and measure. With `refit`, the model then learns the held-out photos too."""
+    store = surveyed.store
+    plan = run.stage("Plan variants", split.plan, recipe)
+    done = extract_into(run, surveyed, split.photos, all_features([recipe]), plan.requests)
+    split = split.after_extraction(done.photos)
+    fitted = run.stage("Fit", training.fit, store, recipe, split, plan, split.training)
+    record = run.stage("Measure and audit", training.measure, store, recipe, split, plan, fitted)
+    photos = split.used if refit else split.training
+    if refit:
+        # With the features that were measured: a second choice would go unmeasured.
+        chosen = recipe.model_copy(update={"features": fitted.features})
+        fitted = run.stage("Refit on everything", training.fit, store, chosen, split, plan, photos)
+    model = training.assemble(recipe, split, fitted, photos, record)
+    return model, split, record | surveyed.described() | done.summary()
+
+
+def report(out: str, template: str, record: dict[str, Any]) -> tuple[str, dict[str, bytes]]:
+    """The report's path, and its plots."""
+    drawn = plots(record)
+    folder = outputs.claim_folder(out, REPORT_FILES)
+    return pages.write_report(folder, template, record, plots=drawn), drawn
+
+
+def save(
+    model: Model, split: Split, record: dict[str, Any], out: str
+) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """Write a model with its report. Returns the run's summary, and its plots."""
+    folder = outputs.claim_folder(out, MODEL_FILES)
+    model_folder.save_model(model, folder)
+    files.write(f"{folder}/split.csv", csv_bytes(training.split_table(split)))
+    page, drawn = report(folder, "scores", record)
+    return record | {"model": folder, "report": page}, drawn

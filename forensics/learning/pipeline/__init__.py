@@ -1,0 +1,1 @@
+"""The papers' method: standardise, reduce, then search and calibrate a classifier."""

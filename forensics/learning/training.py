@@ -1,0 +1,215 @@
+"""Split a source, fit on one side, measure on the other, and assemble the model."""
+
+import importlib
+import time
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from forensics.errors import ForensicsError
+from forensics.extraction.survey import failure_summary
+from forensics.learning import metrics
+from forensics.learning.audit import audit
+from forensics.learning.groups import Groups, origins
+from forensics.learning.judge import Judge
+from forensics.learning.labels import Labelled
+from forensics.learning.model import Model
+from forensics.learning.model_folder import versions
+from forensics.learning.plan import Plan, plan_variants
+from forensics.learning.recipe import Recipe
+from forensics.learning.splits import HELD_OUT_FOLDS, check_split, deal
+from forensics.learning.training_rows import TrainingRows
+from forensics.learning.verdicts import TOO_SMALL, stored_verdicts
+from forensics.store.index import digests
+from forensics.store.selection import Request, select
+from forensics.store.store import Store
+
+_JUDGES = {
+    "camera": ("forensics.learning.camera.judge", "CameraJudge"),
+    "splice": ("forensics.learning.splice.judge", "SpliceJudge"),
+}
+_JUDGE_BYTES = 2**29
+_SPREAD_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Split:
+    labelled: Labelled
+    groups: Groups
+    used: np.ndarray  # positions of the usable photos, in order of hash
+    is_held_out: np.ndarray  # for each of those
+
+    @property
+    def photos(self) -> pd.DataFrame:
+        return self.labelled.photos
+
+    @property
+    def training(self) -> np.ndarray:
+        return self.used[~self.is_held_out]
+
+    @property
+    def held_out(self) -> np.ndarray:
+        return self.used[self.is_held_out]
+
+    def plan(self, recipe: Recipe) -> Plan:
+        return plan_variants(recipe, self.photos, self.used, self.training)
+
+    def after_extraction(self, photos: pd.DataFrame) -> "Split":
+        """Without the photos that turned out to be damaged."""
+        sound = (photos.error.iloc[self.used] == "").to_numpy()
+        labelled = replace(self.labelled, photos=photos)
+        return Split(labelled, self.groups, self.used[sound], self.is_held_out[sound])
+
+
+@dataclass(frozen=True)
+class Fitted:
+    judge: Judge
+    features: tuple[str, ...]
+    details: dict[str, Any]
+
+
+def in_hash_order(labelled: Labelled) -> np.ndarray:
+    usable = np.flatnonzero(labelled.usable)
+    return usable[np.argsort(digests(labelled.photos.sha256.iloc[usable]))]
+
+
+def deal_photos(
+    labelled: Labelled, groups: Groups, folds: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The usable photos in order of hash, and the fold of each."""
+    used = in_hash_order(labelled)
+    labels = labelled.photos.label.iloc[used]
+    if not len(used):
+        raise ForensicsError(f"No photo could be analysed: {labelled.photos.error.max()}.")
+    fold_of = deal(labels.array, groups.numbers[used], folds, seed)
+    check_split(labels, fold_of == 0)
+    return used, fold_of
+
+
+def hold_out(labelled: Labelled, groups: Groups, seed: int) -> Split:
+    used, fold_of = deal_photos(labelled, groups, HELD_OUT_FOLDS, seed)
+    return Split(labelled, groups, used, fold_of == 0)
+
+
+def photo_digests(photos: pd.DataFrame) -> np.ndarray:
+    return digests(photos.sha256.where(photos.sha256 != "", "0" * 64))
+
+
+def stored_rows(
+    store: Store, split: Split, plan: Plan, features: tuple[str, ...], photos: np.ndarray
+) -> TrainingRows:
+    """The planned rows of some of the split's photos."""
+    classes = np.array(sorted(split.photos.label.iloc[split.used].unique()))
+    requests = [Request(variant, part[np.isin(part, photos)]) for variant, part in plan.requests]
+    selection = select(store, features, photo_digests(split.photos), requests)
+    codes = pd.Index(classes).get_indexer(split.photos.label)
+    return TrainingRows(selection, classes, codes, split.groups.numbers, np.array(plan.names))
+
+
+def check_rows(rows: TrainingRows) -> None:
+    counts = np.bincount(rows.photo_labels[np.unique(rows.photos)], minlength=len(rows.classes))
+    if counts.min() < 3:
+        raise ForensicsError(
+            f"Too few photos to train '{rows.classes[counts.argmin()]}': the rest are damaged, "
+            f"or {TOO_SMALL}."
+        )
+
+
+def fit(store: Store, recipe: Recipe, split: Split, plan: Plan, photos: np.ndarray) -> Fitted:
+    started = time.perf_counter()
+    choices = [stored_rows(store, split, plan, each, photos) for each in recipe.feature_choices]
+    rows = choices[0]
+    check_rows(rows)
+    details: dict[str, Any] = {"settings": {}}
+    judge: Judge
+    if recipe.judge == "pipeline":
+        from forensics.learning.pipeline.fitting import best_candidate, fit_pipeline
+
+        candidate = best_candidate(recipe, choices)
+        judge, rows = fit_pipeline(recipe, candidate), candidate.rows
+        details["settings"] = candidate.found.settings
+        details["spread_after"] = candidate.reduced.std(axis=0).tolist()
+    else:
+        module, name = _JUDGES[recipe.judge]
+        rows = rows.sample(_JUDGE_BYTES // (4 * rows.selection.width))
+        judge = getattr(importlib.import_module(module), name)(seed=recipe.seed).fit(rows.read())
+    details["spread_before"] = rows.selection.take(slice(_SPREAD_ROWS)).read().std(axis=0).tolist()
+    details |= {"rows": len(rows), "seconds": time.perf_counter() - started}
+    return Fitted(judge, rows.selection.features, details)
+
+
+def held_out_verdicts(store: Store, fitted: Fitted, split: Split, plan: Plan) -> pd.DataFrame:
+    rows = stored_rows(store, split, plan, fitted.features, split.held_out)
+    asked = [np.intersect1d(part, split.held_out) for _, part in plan.requests]
+    verdicts = stored_verdicts(fitted.judge, rows.selection, asked)
+    return verdicts.assign(
+        label=split.photos.label.array[verdicts.photo],
+        group=split.groups.numbers[verdicts.photo],
+        variant=pd.array(plan.names, "str")[verdicts.request],
+    )
+
+
+def audit_split(split: Split, task: str, seed: int) -> dict[str, Any]:
+    known = split.photos[["label", "format", "width", "height", "tables"]]
+    sides = known.iloc[split.training], known.iloc[split.held_out]
+    found = audit(*sides, task, split.groups.held_out, seed)
+    return found | {"findings": [*found["findings"], *split.labelled.notes]}
+
+
+def measure(
+    store: Store, recipe: Recipe, split: Split, plan: Plan, fitted: Fitted
+) -> dict[str, Any]:
+    """The record of a training run: held-out scores, the audit, and how to repeat it."""
+    verdicts = held_out_verdicts(store, fitted, split, plan)
+    measured = verdicts[verdicts.variant == recipe.measure_on]
+    labels = fitted.judge.classes_.tolist()
+    sides = {"training": split.training, "held_out": split.held_out}
+    return {
+        "task": recipe.task,
+        "labels": labels,
+        **metrics.headline(measured, recipe.task),
+        "held_out": split.groups.held_out,
+        "measured_on": recipe.measure_on,
+        "audit": audit_split(split, recipe.task, recipe.seed),
+        **metrics.by_label(measured, labels),
+        "variants": metrics.by_variant(verdicts, recipe.task),
+        "split": {
+            side: {"photos": len(part), "groups": len(np.unique(split.groups.numbers[part]))}
+            for side, part in sides.items()
+        },
+        "fit": fitted.details | {"features": fitted.features},
+        "recipe": recipe.described(),
+        **run_record(split.photos, recipe.seed),
+    }
+
+
+def run_record(photos: pd.DataFrame, seed: int) -> dict[str, Any]:
+    made = datetime.now(UTC).isoformat(timespec="seconds")
+    return {**failure_summary(photos), "seed": seed, "versions": versions(), "made": made}
+
+
+def split_table(split: Split) -> pd.DataFrame:
+    table = split.photos[["path", "sha256", "label"]].iloc[split.used]
+    sides = pd.Categorical.from_codes(split.is_held_out.astype(int), ["training", "held_out"])
+    return table.assign(group=split.groups.numbers[split.used], side=sides).sort_index()
+
+
+def assemble(
+    recipe: Recipe, split: Split, fitted: Fitted, photos: np.ndarray, record: dict[str, Any]
+) -> Model:
+    """The model of a judge that was fitted on `photos`."""
+    trained = split.photos[["label", "camera", "sha256", "parent"]].iloc[photos]
+    pairs = trained[["label", "camera"]].drop_duplicates()
+    cameras = {
+        label: sorted(set(pairs.camera[pairs.label == label]) - {""})
+        for label in fitted.judge.classes_.tolist()
+    }
+    trained_on = np.unique(digests(origins(trained)))
+    # The model may be shared, so it holds no paths.
+    kept = {key: value for key, value in record.items() if key not in ("failures", "source")}
+    return Model(
+        recipe.task, fitted.features, recipe.tiling, fitted.judge, cameras, trained_on, kept
+    )

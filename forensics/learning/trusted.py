@@ -1,0 +1,12 @@
+"""The only types, beyond skops' own list, that a model folder may hold.
+
+These names are part of the model format: a class that moves needs a migration.
+"""
+
+TRUSTED_TYPES = frozenset(
+    {
+        "forensics.learning.pipeline.judge.PipelineJudge",
+        "forensics.learning.pipeline.svm.RbfSvm",
+        "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    }
+)

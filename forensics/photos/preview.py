@@ -1,0 +1,42 @@
+"""Small, upright pictures for people to look at. Nothing is measured on them."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+from forensics.photos.decode import decode, upright
+from forensics.photos.header import open_image
+
+_TINT = (255, 40, 40)
+
+
+def encoded(picture: Image.Image, kind: str, **settings: object) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, kind, **settings)
+    return file.getvalue()
+
+
+def _shrunk(pixels: np.ndarray, side: int) -> Image.Image:
+    # Striding first keeps a large photo from being copied whole.
+    step = max(1, max(pixels.shape[:2]) // (3 * side))
+    picture = Image.fromarray(pixels[::step, ::step])
+    picture.thumbnail((side, side))
+    return picture
+
+
+def thumbnail(data: bytes, side: int = 120) -> bytes:
+    with open_image(io.BytesIO(data), "") as image:
+        # A JPEG can be decoded straight to an eighth of its size.
+        is_reduced = image.format in ("JPEG", "MPO") and image.draft("RGB", (side, side))
+        pixels = np.asarray(image.convert("RGB")) if is_reduced else decode(data)
+    return encoded(upright(_shrunk(pixels, side), data), "JPEG", quality=70)
+
+
+def overlay(data: bytes, pixels: np.ndarray, heatmap: np.ndarray, side: int = 480) -> bytes:
+    """The photo beside itself tinted red where it is suspect."""
+    plain = _shrunk(pixels, side)
+    weight = _shrunk(heatmap, side).point(lambda heat: 0.7 * heat * heat / 255)
+    tinted = Image.composite(Image.new("RGB", plain.size, _TINT), plain, weight)
+    pair = np.hstack([np.asarray(upright(picture, data)) for picture in (plain, tinted)])
+    return encoded(Image.fromarray(pair), "JPEG", quality=85)
