@@ -19,6 +19,7 @@ NAMES = (
     "wavelet",
     "lbp",
     "rlrn",
+    "traces",
 )
 
 

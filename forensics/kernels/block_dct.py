@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from forensics.kernels.jit import kernel
-
 BLOCK = 8
 _INDEX = np.arange(BLOCK)
 # Frequency × position, orthonormal, so coefficients are in the units of a JPEG table.
@@ -16,27 +14,9 @@ def block_dct(plane: np.ndarray, top: int = 0, left: int = 0) -> np.ndarray:
 
     Returns float32: block row × block column × vertical frequency × horizontal frequency.
     """
-    return _block_dct(np.ascontiguousarray(plane, np.float32), int(top), int(left))
-
-
-@kernel(fastmath=True)
-def _block_dct(plane: np.ndarray, top: int, left: int) -> np.ndarray:
-    rows, columns = max(0, plane.shape[0] - top) // BLOCK, max(0, plane.shape[1] - left) // BLOCK
-    coefficients = np.empty((rows, columns, BLOCK, BLOCK), np.float32)
-    strip = np.empty(columns * BLOCK, np.float32)
-    for row in range(rows):
-        for vertical in range(BLOCK):
-            # The vertical pass runs along a whole row of blocks, so that it vectorises.
-            for x in range(len(strip)):
-                strip[x] = 0
-            for y in range(BLOCK):
-                line, weight = plane[top + row * BLOCK + y, left:], BASIS[vertical, y]
-                for x in range(len(strip)):
-                    strip[x] += weight * line[x]
-            for column in range(columns):
-                for horizontal in range(BLOCK):
-                    total = np.float32(0)
-                    for x in range(BLOCK):
-                        total += BASIS[horizontal, x] * strip[column * BLOCK + x]
-                    coefficients[row, column, vertical, horizontal] = total
-    return coefficients
+    plane = np.asarray(plane, np.float32)[top:, left:]
+    rows, columns = (side // BLOCK for side in plane.shape)
+    # Two matrix products, which BLAS does faster than a compiled loop over 8 values can.
+    strips = BASIS @ plane[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns * BLOCK)
+    blocks = strips.reshape(-1, BLOCK) @ np.ascontiguousarray(BASIS.T)
+    return np.ascontiguousarray(blocks.reshape(rows, BLOCK, columns, BLOCK).swapaxes(1, 2))

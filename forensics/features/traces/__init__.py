@@ -1,0 +1,38 @@
+"""The traces that a camera's processing and JPEG encoder leave in a tile.
+
+The parts make one feature set because they share the costly first step, restoration.
+"""
+
+import itertools
+
+import numpy as np
+
+from forensics.features.traces import pattern, quantisation, statistics
+from forensics.features.traces.restoration import restore
+from forensics.kernels.block_dct import block_dct
+
+VERSION = 1
+_SIZES = {
+    "history": 3,
+    "table": quantisation.SIZE,
+    "pattern": pattern.SIZE,
+    "statistics": statistics.SIZE,
+}
+SIZE = sum(_SIZES.values())
+PARTS = {
+    name: slice(end - size, end)
+    for (name, size), end in zip(_SIZES.items(), itertools.accumulate(_SIZES.values()), strict=True)
+}
+
+
+def compute(pixels: np.ndarray) -> np.ndarray:
+    """History (grid strength, gamma, enlargement), JPEG table, periodic pattern and statistics."""
+    tile = restore(pixels)
+    luma = block_dct(tile.planes[0]).reshape(-1, 64)
+    parts = (
+        np.log([1 + tile.grid_strength, tile.gamma, tile.enlargement]),
+        quantisation.estimate_table(luma),
+        pattern.periodic_pattern(luma, tile.chroma),
+        statistics.describe(tile),
+    )
+    return np.concatenate(parts, dtype=np.float32)

@@ -1,0 +1,1 @@
+"""Name a camera from three kinds of trace, or decline to."""

@@ -1,0 +1,49 @@
+"""Decide whether the likeliest camera may be named, and what to say if not."""
+
+import numpy as np
+
+from forensics.learning.camera.panel import Evidence
+from forensics.learning.camera.tables import is_unusual
+from forensics.learning.judge import INCONCLUSIVE, UNKNOWN
+
+LEAST_PROBABILITY = 0.6
+# Support is 1 for a typical photo from the training shoot.
+LEAST_SUPPORT = 0.42
+# Below this, a typical cosine is no yardstick: unrelated photos reach half of it.
+_LEAST_TYPICAL = 0.3
+# Support for a nat of table likelihood, and for the whole of a camera's pattern.
+_TABLE, _PATTERN = 0.06, 0.5
+# The share of its pattern that speaks neither for a camera nor against it, and the most counted.
+_NEUTRAL_SHARE, _AMPLE_SHARE = 0.6, 0.8
+# A pattern of this many standard errors counts half: a fainter one is easily lost in noise.
+_FAINT = 4.0
+
+
+def support(evidence: Evidence, typical: np.ndarray) -> np.ndarray:
+    """Picture × class: how well the picture fits the class, whatever the other classes do."""
+    resemblance = evidence.general / np.maximum(typical, _LEAST_TYPICAL)[:, None]
+    expected = evidence.expected_pattern
+    shares = np.clip(evidence.pattern / (expected + 1e-6), 0, _AMPLE_SHARE)
+    pattern = (shares - _NEUTRAL_SHARE) * expected**2 / (expected**2 + _FAINT**2)
+    return resemblance + _TABLE * evidence.table + _PATTERN * pattern
+
+
+def verdicts(
+    classes: np.ndarray,
+    probabilities: np.ndarray,
+    evidence: Evidence,
+    typical: np.ndarray,
+    tables: np.ndarray,
+) -> np.ndarray:
+    best = probabilities.argmax(axis=1)
+    own = np.arange(len(best)), best
+    # Sister models share an encoder, which can carry the support; their noise gives them away.
+    fits = (support(evidence, typical)[own] >= LEAST_SUPPORT) & (evidence.spectra[own] > 0)
+    # A poor fit blames the camera only if processing cannot be the cause.
+    from_a_camera = evidence.intact | [is_unusual(table) for table in tables]
+    has_detail = tables[:, 1].any(axis=1)
+    return np.select(
+        [~has_detail, fits & (probabilities[own] >= LEAST_PROBABILITY), ~fits & from_a_camera],
+        [INCONCLUSIVE, classes[best], UNKNOWN],
+        INCONCLUSIVE,
+    )
