@@ -158,6 +158,18 @@ def total(typing: Any, lanes: Any) -> Any:
 
 
 @instruction
+def sign_bits(typing: Any, lanes: Any) -> Any:
+    """An integer with a bit set for each negative lane, lowest first."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        integers = ir.VectorType(_INT, lanes.count)
+        flags = builder.icmp_signed("<", builder.bitcast(values[0], integers), integers(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(lanes.count)), ir.IntType(64))
+
+    return types.int64(lanes), emit
+
+
+@instruction
 def interleave(typing: Any, even: Any, odd: Any) -> Any:
     """One run, twice as long, that takes its lanes from two in turn."""
     order = [i // 2 + i % 2 * even.count for i in range(2 * even.count)]

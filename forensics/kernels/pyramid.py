@@ -12,7 +12,7 @@ from forensics.kernels.lanes import store, zeros
 from forensics.kernels.transform import RUN, analyse
 
 DEPTH = 4
-_STRIP_PIXELS = 1 << 18
+_STRIP_PIXELS = 1 << 19
 _LINE = 16  # float32 values in a cache line
 
 

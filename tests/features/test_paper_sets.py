@@ -1,5 +1,6 @@
 """What `wavelet`, `lbp` and `rlrn` must all do."""
 
+import platform
 import runpy
 import tracemalloc
 from pathlib import Path
@@ -45,7 +46,7 @@ def test_any_size_matches_the_twin(name, kind, height, width, seed):
 
 
 @each_set
-@pytest.mark.parametrize(("height", "width"), [(64, 2111), (4500, 67), (513, 520)])
+@pytest.mark.parametrize(("height", "width"), [(64, 2111), (8300, 67), (740, 731)])
 def test_long_photos_and_those_of_several_strips_match_the_twin(name, height, width):
     assert_matches_twin(name, pattern("clipped", height, width))
 
@@ -54,6 +55,12 @@ def test_long_photos_and_those_of_several_strips_match_the_twin(name, height, wi
 @pytest.mark.parametrize("filters", ["db2", "sym5", "bior4.4", "coif12"])
 def test_the_wavelet_is_a_parameter(name, filters):
     assert_matches_twin(name, pattern("scene", 67, 150), wavelet=filters)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="scikit-image rounds differently here")
+def test_ties_in_a_smooth_sky_fall_as_they_do_in_scikit_image():
+    y, x, _ = np.indices((603, 401, 3))
+    assert_matches_twin("lbp", (100 + x / 17 + y / 23).astype(np.uint8))
 
 
 @pytest.mark.parametrize("threshold", [0, 1.3, 40.7])

@@ -2,7 +2,7 @@ import numba
 import numpy as np
 
 from forensics.kernels.bits import count_ones, pack_flags
-from forensics.kernels.lanes import deinterleave, interleave, load, store, total
+from forensics.kernels.lanes import deinterleave, interleave, load, sign_bits, store, total
 from forensics.kernels.logarithm import log2
 
 
@@ -15,11 +15,11 @@ def test_lanes_compute_as_arrays_do():
         store(results, (1, 0), min(max(round(run), -2), 3))
         store(results, (2, 0), (run < 0) + 2 * (run >= 2.5) + 4 * (run == 0.5))
         store(results, (3, 0), interleave(odd, even))
-        return total(run)
+        return total(run), sign_bits(run)
 
     values = np.float32([9, -3.5, -1.5, 0, 0.5, 1.5, 2.5, 2.75, 7])
     run, results = values[1:], np.empty((4, 8), np.float32)
-    assert compute(values, results) == run.sum()
+    assert compute(values, results) == (run.sum(), 0b11)
     expected = [
         (2 * run - 1) / (abs(run) + 1),
         run.round().clip(-2, 3),

@@ -27,7 +27,7 @@ def test_details_of_a_flat_photo_are_exactly_zero():
 
 
 @pytest.mark.parametrize("name", ["haar", "bior3.5", "db8"])
-@pytest.mark.parametrize(("height", "width"), [(64, 64), (4301, 65)])
+@pytest.mark.parametrize(("height", "width"), [(64, 64), (8301, 65)])
 def test_noise_is_the_photo_minus_its_denoised_self(name, height, width):
     pixels = pattern("scene", height, width)
     pyramid = Pyramid(pixels, name)
