@@ -1,0 +1,154 @@
+"""JPEG history: a region that lacks an earlier quantisation which the rest of the photo has."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from forensics.kernels.block_dct import BLOCK, block_dct
+from forensics.kernels.jit import kernel
+from forensics.kernels.jpeg_grid import find_grid
+from forensics.kernels.opencv import cv2
+from forensics.localization.quantisation import (
+    CEILING,
+    CONTEXTS,
+    FREQUENCIES,
+    STANDARD_TABLES,
+    fit_steps,
+)
+from forensics.localization.reading import Reading, to_luma
+from forensics.localization.regions import blur, fill_holes, spanning, strongest_region
+
+MEASURES = ("contrast", "host_fit", "elsewhere")
+_SAVES = 3
+_BAND = 32 * BLOCK
+_GRID_SAMPLE = 768  # The side of the patch in which the grid is sought.
+
+
+class _Suspect(NamedTuple):
+    """Blocks that do not bear out one save, and each block's log odds against that save."""
+
+    strength: float
+    region: np.ndarray
+    odds: np.ndarray
+
+
+def _neighbour_weights() -> np.ndarray:
+    """Frequency × frequency: the mean of nearby frequencies, without itself or the block's mean."""
+    where = np.indices((BLOCK, BLOCK)).reshape(2, -1)
+    distance = np.abs(where[:, :, None] - where[:, None]).sum(axis=0)
+    weights = np.where(distance, 0.4**distance, 0)
+    weights[0] = 0
+    return (weights / weights.sum(axis=0)).astype(np.float32)
+
+
+_NEIGHBOURS = _neighbour_weights()
+
+
+def examine(pixels: np.ndarray) -> Reading:
+    top, left = _grid_origin(pixels)
+    magnitudes, contexts = _coefficients(pixels[top:, left:])
+    suspects = [_suspect(magnitudes, contexts, odds) for odds in _saves(magnitudes, contexts)]
+    if not any(suspect.strength > 0 and not suspect.region.all() for suspect in suspects):
+        return Reading()
+    strength, region, odds = max(suspects, key=lambda suspect: suspect.strength)
+    measures = {
+        "contrast": odds[region].mean(),
+        "host_fit": -odds[~region].mean(),
+        "elsewhere": np.maximum(odds[~region], 0).mean(),
+    }
+    return Reading(
+        strength,
+        measures,
+        spanning(fill_holes(region), BLOCK, pixels.shape, (top, left)),
+        spanning(odds, BLOCK, pixels.shape, (top, left)),
+        slack=BLOCK,
+        claim="lacks the marks of a JPEG save that the rest of the photo went through",
+    )
+
+
+def _grid_origin(pixels: np.ndarray) -> tuple[int, int]:
+    top, left = (max(0, side - _GRID_SAMPLE) // 2 // BLOCK * BLOCK for side in pixels.shape[:2])
+    grid = find_grid(to_luma(pixels[top:, left:][:_GRID_SAMPLE, :_GRID_SAMPLE]))
+    return (grid.top, grid.left) if grid.strength > 5 else (0, 0)
+
+
+def _coefficients(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Row × column × frequency: each magnitude, and how lively its neighbouring frequencies are."""
+    magnitudes, contexts = [], []
+    for top in range(0, len(pixels) - BLOCK + 1, _BAND):
+        band = np.ascontiguousarray(pixels[top : top + _BAND])
+        sizes = np.abs(block_dct(to_luma(band)))
+        rows, columns = sizes.shape[:2]
+        sizes = sizes.reshape(-1, FREQUENCIES)
+        liveliness = np.log2(np.maximum(sizes @ _NEIGHBOURS, 0.5)) * 1.15 + 1
+        context = np.clip(liveliness, 0, CONTEXTS - 1).astype(np.uint8)
+        rounded = np.minimum(sizes + 0.5, CEILING).astype(np.uint8)
+        rounded[:, 0] = CEILING
+        # Clipping at black or white knocks a block off every lattice.
+        in_range = cv2.inRange(band[: rows * BLOCK, : columns * BLOCK], (1,) * 3, (254,) * 3)
+        unclipped = cv2.resize(in_range, (columns, rows), interpolation=cv2.INTER_AREA)
+        context[unclipped.ravel() < 248] += CONTEXTS
+        rounded[unclipped.ravel() < 100] = CEILING
+        contexts.append(context)
+        magnitudes.append(rounded)
+    shape = (-1, columns, FREQUENCIES)
+    return np.concatenate(magnitudes).reshape(shape), np.concatenate(contexts).reshape(shape)
+
+
+def _saves(magnitudes: np.ndarray, contexts: np.ndarray) -> Iterator[np.ndarray]:
+    """Peel off saves from the last to the first. Yields each coefficient's odds against each."""
+    flat_counts = np.zeros((FREQUENCIES, 2 * CONTEXTS, CEILING + 1), np.float32)
+    _count(magnitudes, contexts, flat_counts)
+    counts = flat_counts.reshape(FREQUENCIES, 2, CONTEXTS, -1)
+    blocks = counts[1, ..., :CEILING].sum()
+    later = np.ones(FREQUENCIES, np.int64)
+    for depth in range(_SAVES):
+        fits = fit_steps(counts, later)
+        free = fits.gains.argmax(axis=1) + 1
+        free[fits.gain(free) < (8 if depth else 3) + 0.01 * blocks] = 1
+        # Under a later save most steps are too faint to find alone; a standard table pools them.
+        standard = STANDARD_TABLES[fits.gain(STANDARD_TABLES).sum(axis=1).argmax()]
+        enough = (0.25 if depth else 0.95) * fits.gain(free).sum()
+        earlier = standard if fits.gain(standard).sum() > enough else free
+        if fits.gain(earlier).sum() < 10:
+            return
+        yield fits.surprise(earlier).reshape(flat_counts.shape)
+        if not depth:
+            free = np.where(free > 1, fits.shared_steps(counts), 1)
+        if not (free > later).any():
+            return
+        later = np.maximum(later, free)
+
+
+def _suspect(magnitudes: np.ndarray, contexts: np.ndarray, odds: np.ndarray) -> _Suspect:
+    against, in_favour = (np.zeros(magnitudes.shape[:2], np.float32) for _ in range(2))
+    _add_up(magnitudes, contexts, np.maximum(odds, 0), against)
+    _add_up(magnitudes, contexts, np.maximum(-odds, 0), in_favour)
+    # Where the save is plain in most blocks, a weak showing is already suspect. Where it is
+    # contradicted all over the photo, contradiction means little.
+    dissent = 1.3 * against.sum() / (in_favour.sum() + 1)
+    evidence = np.clip(against / max(dissent, 1) - in_favour * np.clip(dissent, 0.5, 1), -4, 6)
+    smooth = blur(evidence, 1.2)
+    region, strength = strongest_region(evidence - 0.2, smooth > 0.1)
+    return _Suspect(strength, region, smooth)
+
+
+@kernel
+def _count(magnitudes: np.ndarray, contexts: np.ndarray, counts: np.ndarray) -> None:
+    for row in range(magnitudes.shape[0]):
+        for column in range(magnitudes.shape[1]):
+            for index in range(FREQUENCIES):
+                counts[index, contexts[row, column, index], magnitudes[row, column, index]] += 1
+
+
+@kernel
+def _add_up(
+    magnitudes: np.ndarray, contexts: np.ndarray, odds: np.ndarray, totals: np.ndarray
+) -> None:
+    for row in range(magnitudes.shape[0]):
+        for column in range(magnitudes.shape[1]):
+            total = np.float32(0)
+            for index in range(FREQUENCIES):
+                total += odds[index, contexts[row, column, index], magnitudes[row, column, index]]
+            totals[row, column] = total

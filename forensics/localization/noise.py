@@ -1,0 +1,80 @@
+"""Noise: a region whose fine residuals come from another camera or another processing chain."""
+
+import numpy as np
+
+from forensics.kernels.cooccurrence import cell_cooccurrences
+from forensics.kernels.opencv import cv2
+from forensics.localization.reading import Reading
+from forensics.localization.regions import fill_holes, resize, spanning, strongest_region
+
+MEASURES = ("separation", "coherence")
+_MOST_CELLS = 6000
+_FEWEST_CELLS = 64
+_COMPONENTS = 12
+_STARTS = 3
+_ROUNDS = 8
+
+
+def examine(pixels: np.ndarray) -> Reading:
+    cell = 16 * int(np.ceil(np.sqrt(pixels.shape[0] * pixels.shape[1] / _MOST_CELLS) / 16))
+    shares = cell_cooccurrences(pixels, cell)
+    rows, columns = shares.shape[:2]
+    if not rows * columns:
+        return Reading()
+    brightness = resize(pixels[: rows * cell, : columns * cell], (rows, columns)).mean(axis=2)
+    # Cells that are black, burnt out or perfectly flat hold no noise to compare.
+    usable = (brightness > 6) & (brightness < 249) & (shares[..., 0] < 0.98)
+    if usable.sum() < _FEWEST_CELLS:
+        return Reading()
+    window = (3, 3) if rows * columns < 1000 else (5, 5)
+    pooled = np.sqrt(np.maximum(cv2.blur(shares * usable[..., None], window), 0))[usable]
+    points = _principal_components(pooled / np.linalg.norm(pooled, axis=1, keepdims=True))
+    odds = np.zeros((rows, columns), np.float32)
+    odds[usable] = _split(points)
+    region, _ = strongest_region(np.minimum(odds, 5), odds > 0)
+    inside = region[usable]
+    if not 4 <= inside.sum() <= len(inside) - 4:
+        return Reading()
+    separation = _separation(points[inside], points[~inside])
+    coherence = region.sum() / (odds > 0).sum()
+    measures = {"separation": separation, "coherence": coherence}
+    return Reading(
+        (separation * coherence) ** 2,
+        measures,
+        spanning(fill_holes(region), cell, pixels.shape),
+        spanning(np.clip(odds / 4, -4, 4), cell, pixels.shape),
+        slack=cell * window[0] // 2,
+        claim="has fine noise unlike that of the rest of the photo",
+    )
+
+
+def _principal_components(points: np.ndarray) -> np.ndarray:
+    centred = points - points.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(points))
+    whitening = axes[:, ::-1] / np.sqrt(np.abs(variances[::-1]) + 1e-8)
+    return centred @ whitening[:, :_COMPONENTS]
+
+
+def _split(points: np.ndarray) -> np.ndarray:
+    """Fit two Gaussians by EM from several starts. Returns the log odds of the smaller one."""
+    membership = (points[:, :_STARTS].T > 0).astype(np.float32)
+    ridge = 0.01 * np.eye(_COMPONENTS, dtype=np.float32)
+    for _ in range(_ROUNDS):
+        weights = np.stack([membership, 1 - membership])[..., None] + 1e-6
+        sizes = weights.sum(axis=2, keepdims=True)
+        centred = points - weights.swapaxes(2, 3) @ points / sizes
+        covariances = (centred * weights).swapaxes(2, 3) @ centred / sizes + ridge
+        distances = np.einsum("...k,...k", centred @ np.linalg.inv(covariances), centred)
+        volumes = np.linalg.slogdet(covariances)[1][..., None]
+        densities = np.log(sizes[..., 0]) - (distances + volumes) / 2
+        odds = densities[0] - densities[1]
+        membership = (1 + np.tanh(odds / 2)) / 2
+    best = odds[np.logaddexp(*densities).sum(axis=1).argmax()]
+    return best if (best > 0).mean() < 0.5 else -best
+
+
+def _separation(inside: np.ndarray, outside: np.ndarray) -> float:
+    """The distance between two populations, in their own standard deviations."""
+    gap = inside.mean(axis=0) - outside.mean(axis=0)
+    spread = (np.cov(inside.T) + np.cov(outside.T)) / 2 + 0.001 * np.eye(len(gap))
+    return float(np.sqrt(gap @ np.linalg.solve(spread, gap)))
