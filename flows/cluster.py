@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import dask
@@ -26,7 +27,7 @@ _LOCAL_SETTINGS: dict[str, Any] = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**27,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
 }
-_open: list[Client] = []
+_enclosing: ContextVar[tuple[str | None, Client] | None] = ContextVar("client", default=None)
 
 
 def _local_cluster(workers: int | None) -> LocalCluster:
@@ -60,8 +61,8 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
     """A client. Inside another such block, it is that block's, so that flows share one cluster."""
     if workers and scheduler:
         raise UsageError("--workers sizes a local cluster, so it cannot go with --scheduler.")
-    if _open:
-        yield _open[0]
+    if (enclosing := _enclosing.get()) and enclosing[0] == scheduler:
+        yield enclosing[1]
         return
     with ExitStack() as stack:
         stack.enter_context(
@@ -72,6 +73,5 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
         else:
             stack.enter_context(dask.config.set(_LOCAL_SETTINGS))
             client = Client(stack.enter_context(_local_cluster(workers)))
-        _open.append(stack.enter_context(client))
-        stack.callback(_open.clear)
+        stack.callback(_enclosing.reset, _enclosing.set((scheduler, stack.enter_context(client))))
         yield client

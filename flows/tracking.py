@@ -30,7 +30,7 @@ class _TrackedRun(Run):
         def call() -> None:
             result.append(work(*arguments))
 
-        task(call, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)()
+        task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)(call)()
         return result.pop()
 
 

@@ -47,7 +47,7 @@ def _export(
     mark = PngInfo()
     mark.add_text(PARENT_KEY, parent or sha256)
     stem = f"{_safe(files.name_of(path).rpartition('.')[0], 80)}_{sha256[:12]}"
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for _, resolved, pixels in make_variants(surveyed_pixels(path, sha256), variants):
         name = f"{_label_folder(label)}/{stem}_{_safe(resolved, 100)}.png"
         data = encoded(Image.fromarray(pixels), "PNG", compress_level=1, pnginfo=mark)
@@ -64,7 +64,8 @@ def export_variants(
     folder = outputs.claim_folder(out, [MANIFEST, *map(_label_folder, sound.label.unique())])
     job = Job("Exporting variants", partial(_export, folder, tuple(variants)))
     columns = sound[["path", "sha256", "label", "group", "parent"]]
-    tables, errors = [pd.DataFrame(columns=_COLUMNS, dtype="str")], {}
+    tables = [pd.DataFrame(columns=_COLUMNS, dtype="str")]
+    errors: dict[int, str] = {}
     for outcome in runner.run(job, columns, pixel_counts(sound)):
         rows = [row for photo in outcome.result for row in photo]
         tables.append(pd.DataFrame(rows, columns=_COLUMNS, dtype="str"))

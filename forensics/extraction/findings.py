@@ -80,7 +80,8 @@ def find_splices(
             found[sha256] = kept[0]
             for folder in (folder for folder, copy in copies.items() if not copy):
                 _keep(folder, sha256, kept)
-    missing, errors = contents[~contents.sha256.isin(list(found))], {}
+    missing = contents[~contents.sha256.isin(list(found))]
+    errors: dict[int, str] = {}
     job = Job("Locating splices", _find)
     for outcome in runner.run(job, missing[["path", "sha256"]], pixel_counts(missing)):
         errors |= outcome.errors

@@ -31,7 +31,7 @@ def _describe(path: str, stamp: str) -> dict[str, Any]:
         if not stamp and files.entry(path).is_folder:
             raise PhotoError("it is a folder")
         with files.opened(path) as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             file.seek(0)
             try:
                 header = read_header(file, path)

@@ -187,7 +187,7 @@ def run_grid(
     identities = list(map(_identity, cells))
     table = pd.Series(dict(zip(identities, cells, strict=True)), dtype=object).to_frame("cell")
     job = Job("Fitting folds", partial(_run_stored_fold, store), watched=False)
-    computed = {}
+    computed: dict[object, list[_Result]] = {}
     for outcome in runner.run(job, table):
         for error in outcome.errors.values():
             raise ForensicsError(f"A fold failed: {error}.")

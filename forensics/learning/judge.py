@@ -1,7 +1,7 @@
 """What a model's fitted part takes and gives, whatever its method."""
 
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Protocol
 
 import numpy as np
 
@@ -37,9 +37,9 @@ class Judgement:
 
 
 class Judge(Protocol):
-    classes_: np.ndarray  # sorted labels
+    """A default recipe's judge also has `fit(rows)`; a pipeline's is fitted from the store."""
 
-    def fit(self, rows: Rows) -> Self: ...
+    classes_: np.ndarray  # sorted labels
 
     def judge(self, values: np.ndarray, pictures: np.ndarray) -> Judgement: ...
 

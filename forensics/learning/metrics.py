@@ -28,7 +28,7 @@ def grouped_variance(deviations: np.ndarray, groups: np.ndarray) -> float:
 def _interval(share: float, deviations: np.ndarray, groups: np.ndarray) -> list[float]:
     """Wilson's 95% interval, at the number of independent photos that the groups are worth."""
     variance = grouped_variance(deviations, groups)
-    worth = len(pd.unique(groups))
+    worth: float = len(pd.unique(groups))
     if variance > 1e-12:
         worth = min(len(groups), share * (1 - share) / variance) or worth
     extra = Z_95**2 / worth

@@ -63,7 +63,8 @@ class Model:
     def predict_surveyed(self, runner: Runner, photos: pd.DataFrame) -> pd.DataFrame:
         contents = distinct(photos)
         job = Job("Analysing photos", partial(_rows_of_file, self.features, self.tiling))
-        tables, errors = [self.judged([], [])], {}
+        tables = [self.judged([], [])]
+        errors: dict[int, str] = {}
         for outcome in runner.run(job, contents[["path", "sha256"]], pixel_counts(contents)):
             tables.append(self.judged(outcome.result, photos.sha256[outcome.done]))
             errors |= outcome.errors

@@ -71,7 +71,7 @@ def _camera_entries(wide: bool) -> list[Entry]:
 def _splice_entries(wide: bool) -> list[Entry]:
     base = _widened(load_recipe("paper-rlrn", "splice"), wide)
     reductions = [Reduction()] + [
-        Reduction(method=method, components=count)  # type: ignore[arg-type]
+        Reduction(method=method, components=count)
         for method in ("pca", "kpca")
         for count in (10, 50, 95)
     ]

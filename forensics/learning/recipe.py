@@ -24,6 +24,7 @@ Task = Annotated[Literal["camera", "splice"], AnyCase]
 # A first step that gives authentic photos the forgeries' JPEG tables; see `plan`.
 MATCH = "match"
 _FOLDER = Path(__file__).with_name("recipes")
+_PAPER_PENALTIES = (10, 1, 0.1, 0.01, 1e-3, 1e-4, 1e-5)
 _SETTINGS_OF = {
     "logistic": {"penalty"},
     "knn": {"neighbours"},
@@ -46,8 +47,8 @@ class Reduction(Settings):
 
     @model_validator(mode="after")
     def _is_sized(self) -> Self:
-        given = [name for name in ("components", "error") if getattr(self, name)]
-        allowed = {"none": [[]], "pca": [["components"], ["error"]], "kpca": [["components"]]}
+        given = ",".join(name for name in ("components", "error") if getattr(self, name))
+        allowed = {"none": [""], "pca": ["components", "error"], "kpca": ["components"]}
         if given not in allowed[self.method]:
             raise ValueError("pca takes components or error, kpca components, and none neither")
         return self
@@ -60,7 +61,7 @@ class Classifier(Settings):
     """Where a setting has several values, the best is found by cross-validation."""
 
     name: Annotated[Literal["logistic", "knn", "network", "svm"], AnyCase] = "logistic"
-    penalty: Several[PositiveFloat] = Field((10, 1, 0.1, 0.01, 1e-3, 1e-4, 1e-5), alias="lambda")
+    penalty: Annotated[Several[PositiveFloat], Field(alias="lambda")] = _PAPER_PENALTIES
     neighbours: Several[PositiveInt] = (8,)
     layers: Several[PositiveInt] = (60,)
     c: Several[PositiveFloat] = (1, 10, 100)
@@ -85,6 +86,7 @@ class Recipe(Settings):
     tiling: str = ORIGINAL  # ends every variant in training, and stands alone in prediction
     measure_on: str = ORIGINAL
     photos_with_all_variants: PositiveInt = 1000  # of each label
+    false_alarm_rate: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
     reduction: Reduction = Reduction()
     classifier: Classifier = Classifier()
     seed: NonNegativeInt = 0
@@ -115,6 +117,8 @@ class Recipe(Settings):
             len(choices) > 1 or self.model_fields_set & {"reduction", "classifier"}
         ):
             raise ValueError("only the pipeline judge takes a reduction, classifier or choice")
+        if self.judge != "splice" and "false_alarm_rate" in self.model_fields_set:
+            raise ValueError("only the splice judge takes a false_alarm_rate")
         return self
 
     @property
@@ -125,6 +129,8 @@ class Recipe(Settings):
     def described(self) -> dict[str, Any]:
         """The keys that apply, as a TOML file would give them."""
         plain = self.model_dump(mode="json", exclude={"reduction", "classifier"})
+        if self.judge != "splice":
+            del plain["false_alarm_rate"]
         if self.judge != "pipeline":
             return plain
         reduction = self.reduction.model_dump(exclude_none=True)

@@ -7,6 +7,9 @@ TRUSTED_TYPES = frozenset(
     {
         "forensics.learning.pipeline.judge.PipelineJudge",
         "forensics.learning.pipeline.svm.RbfSvm",
+        "forensics.learning.splice.familiarity.Familiarity",
+        "forensics.learning.splice.judge.SpliceJudge",
+        "forensics.learning.splice.trees.BoostedTrees",
         "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     }
 )

@@ -3,10 +3,10 @@
 import re
 
 PHOTO_SUFFIXES = frozenset(
-    "jpg jpeg jpe jfif mpo png tif tiff bmp webp heic heif hif avif gif ppm pgm jp2".split()  # noqa: SIM905
+    "jpg jpeg jpe jfif mpo png tif tiff bmp webp heic heif hif avif gif ppm pgm jp2".split()
 )
 RAW_SUFFIXES = frozenset(
-    "3fr arw cr2 cr3 crw dng erf iiq kdc mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f".split()  # noqa: E501, SIM905
+    "3fr arw cr2 cr3 crw dng erf iiq kdc mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f".split()  # noqa: E501
 )
 SNIFFED_BYTES = 32
 RAW_MAGIC = re.compile(

@@ -1,9 +1,13 @@
 """Choose the tiles of a photo."""
 
+import itertools
+
 import numpy as np
 
 _CANDIDATES_PER_TILE = 4
 _MOST_CLIPPED = 0.5
+# Powers of the plastic number, the golden ratio's counterpart in two dimensions.
+_IRRATIONAL_STEPS = 1.324717957244746 ** np.array([-1.0, -2.0])
 
 
 def tile_origins(pixels: np.ndarray, side: int, most: int | None) -> list[tuple[int, int]]:
@@ -16,18 +20,18 @@ def tile_origins(pixels: np.ndarray, side: int, most: int | None) -> list[tuple[
     ]
     if most is None:
         return origins
-    usable = [
+    usable = (
         (top, left)
-        for top, left in _spread(origins, most * _CANDIDATES_PER_TILE)
+        for top, left in _scattered(origins, side)[: most * _CANDIDATES_PER_TILE]
         if _clipped_share(pixels[top : top + side : 8, left : left + side : 8]) < _MOST_CLIPPED
-    ]
-    return _spread(usable, most)
+    )
+    return sorted(itertools.islice(usable, most))
 
 
-def _spread(origins: list[tuple[int, int]], most: int) -> list[tuple[int, int]]:
-    if len(origins) <= most:
-        return origins
-    return [origins[(2 * step + 1) * len(origins) // (2 * most)] for step in range(most)]
+def _scattered(origins: list[tuple[int, int]], side: int) -> list[tuple[int, int]]:
+    """An order whose every beginning covers the photo evenly; a fixed stride can hit one column."""
+    ranks = np.reshape(origins, (-1, 2)) // side @ _IRRATIONAL_STEPS % 1
+    return [origins[index] for index in np.argsort(-ranks)]
 
 
 def _clipped_share(sample: np.ndarray) -> float:

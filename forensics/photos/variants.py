@@ -94,7 +94,7 @@ def _canonical_step(step: str) -> str:
         if not float(scaled[2]):
             raise UsageError(f"Variant '{step}' needs a value above zero.")
         return scaled[1] + np.format_float_positional(float(scaled[2]), trim="0")
-    if step == ORIGINAL or any(re.fullmatch(pattern, step) for pattern in (_TILES, *STEPS)):
+    if step == ORIGINAL or any(re.fullmatch(pattern, step) for pattern in (_TILES.pattern, *STEPS)):
         return step
     raise UsageError(
         f"Unknown variant '{step}'. Names look like: original, jpeg70 (1 to 100), resize0.8, "

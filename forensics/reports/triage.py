@@ -16,7 +16,7 @@ def _thumbnail(path: str, sha256: str) -> bytes:
 
 def triage_page(runner: Runner, model: Model, results: pd.DataFrame) -> bytes:
     sound = results.loc[results.status == "ok", ["path", "sha256"]].drop_duplicates("sha256")
-    thumbnails = {}
+    thumbnails: dict[str, bytes] = {}
     for outcome in runner.run(Job("Making thumbnails", _thumbnail), sound):
         thumbnails |= dict(zip(results.sha256[outcome.done], outcome.result, strict=True))
     is_splice = model.task == "splice"

@@ -61,7 +61,10 @@ def _zarr(store: Store, features: str, target: Path) -> int:
     partial = target.with_name(f".{new_name()}.partial")
     try:
         # Zarr needs chunks of one size.
-        dataset.chunk(row=max(*dataset.chunks["row"], 1)).to_zarr(partial, consolidated=False)
+        dataset["values"] = dataset["values"].variable.chunk(
+            {"row": max(*dataset.chunks["row"], 1)}
+        )
+        dataset.to_zarr(partial, consolidated=False)
         partial.rename(target)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

@@ -4,7 +4,6 @@ from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 
@@ -21,7 +20,7 @@ class RbfSvm(ClassifierMixin, BaseEstimator):
         self.gamma = gamma
 
     def fit(self, values: np.ndarray, labels: np.ndarray) -> Self:
-        self.rows_, self.width_ = values, kernel_width(self.gamma, values)
+        self.rows_, self.width_ = values.astype(np.float32), kernel_width(self.gamma, values)
         self.machine_ = SVC(C=self.C, kernel="precomputed").fit(self._kernel(values), labels)
         self.classes_ = self.machine_.classes_
         return self
@@ -35,4 +34,9 @@ class RbfSvm(ClassifierMixin, BaseEstimator):
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
 
     def _kernel(self, values: np.ndarray) -> np.ndarray:
-        return rbf_kernel(values, self.rows_, gamma=self.width_)
+        # In float32, as LIBSVM caches it: the exponential is most of the cost.
+        left, right = values.astype(np.float32), self.rows_
+        exponent = left @ (2 * self.width_ * right.T)
+        exponent -= self.width_ * (left * left).sum(axis=1)[:, None]
+        exponent -= self.width_ * (right * right).sum(axis=1)
+        return np.exp(np.clip(exponent, -80, 0, out=exponent), out=exponent).astype(np.float64)

@@ -1,0 +1,167 @@
+import json
+import random
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from prefect.client.orchestration import get_client
+
+from forensics import load_model, open_features, read_photo
+from forensics.errors import ForensicsError
+from forensics.learning.recipe import recipe_names
+from forensics.sample.folders import write_cameras
+from tests.building import counts, noise, write_noise
+from tests.processes import wait_for
+
+QUICK = "paper-lbp-logistic"
+
+
+def test_training_measures_on_held_out_photos_then_refits_on_all(model):
+    record, split = (
+        json.loads((model / "report.json").read_text()),
+        pd.read_csv(model / "split.csv"),
+    )
+    assert record["scored"] == (split.side == "held_out").sum() == 9
+    assert record["held_out"] == "only photos"
+    assert len(load_model(model).trained_on) == 36
+
+
+def test_a_run_shows_its_stages_progress_and_plots_in_prefect(model):
+    with get_client(sync_client=True) as prefect:
+        kinds = {artifact.type for artifact in prefect.read_artifacts()}
+        assert {"progress", "markdown", "image", "link"} <= kinds
+        wait_for(lambda: {"Extract features", "Fit"} <= {t.name for t in prefect.read_task_runs()})
+
+
+def test_evaluation_scores_new_photos_and_the_contest(run, model, new_cameras):
+    scores = run.evaluate(model, new_cameras, "original,jpeg70,resize0.5")
+    by_variant = {name: row["accuracy"] for name, row in scores["variants"].items()}
+    assert by_variant["original"] > 0.8
+    altered = np.mean([by_variant["jpeg70+crop512"], by_variant["resize0.5+crop512"]])
+    assert scores["weighted_accuracy"] == pytest.approx(0.7 * by_variant["crop512"] + 0.3 * altered)
+
+
+def test_evaluation_leaves_out_what_the_model_was_trained_on(run, model, photos, new_cameras):
+    with pytest.raises(ForensicsError, match="trained on all 36"):
+        run.evaluate(model, photos)
+    run.augment(photos, "fliph", "rlrn", export=photos.parent / "flipped")
+    shutil.copytree(new_cameras, "flipped", dirs_exist_ok=True)
+    scores = run.evaluate(model, "flipped")
+    assert (scores["left_out_trained_on"], scores["scored"]) == (36, 12)
+
+
+def test_exported_variants_are_lossless_and_keep_label_and_group(run, splices):
+    summary = run.augment(splices, "rotate90,jpeg70", "rlrn", export="out")
+    parents = pd.read_csv(splices).set_index("path")
+    exported = pd.read_csv(summary["export"])
+    assert len(exported) == open_features("features.zarr", "rlrn").sizes["row"] == 48
+    for row in exported[exported.variant == "rotate90"].itertuples():
+        parent = parents.loc[str(Path(row.parent).relative_to(splices.parent))]
+        assert (row.label, row.group) == (parent.label, parent.group)
+        assert np.array_equal(read_photo(f"out/{row.path}"), np.rot90(read_photo(row.parent)))
+
+
+def test_the_audit_exposes_a_shortcut_and_contradictions(run, tmp_path):
+    for seed in range(20):
+        write_noise(
+            tmp_path / f"p/{('Au', 'Tp')[seed % 2]}/{seed}.jpg", seed, quality=70 + seed % 2
+        )
+    shutil.copy("p/Au/0.jpg", "p/Tp/copy.jpg")
+    summary = run.train("p", "splice", "model", "paper-rlrn")
+    assert summary["audit"]["file_properties_accuracy"] == 1
+    assert "This is a shortcut" in Path(summary["report"]).read_text()
+    assert [Path(failure["path"]).name for failure in summary["failures"]] == ["0.jpg", "copy.jpg"]
+
+
+def test_a_pile_is_labelled_from_exif_and_names_stay_text(run, tmp_path):
+    Path("pile").mkdir()
+    names = ["<script>$a^$", "=SUM(1)"]
+    for seed in range(11):
+        exif = Image.Exif()
+        exif[272] = names[seed % 2] if seed < 10 else "stray"
+        Image.fromarray(noise(seed) >> seed % 2).save(f"pile/<b>{seed}.jpg", exif=exif)
+    summary = run.train("pile", "camera", "model", QUICK, label_from="exif")
+    assert summary["labels"] == names
+    assert "'stray'" in " ".join(summary["audit"]["findings"])
+    run.predict("model", "pile", "out.csv", "page.html")
+    assert set(pd.read_csv("out.csv").verdict) == {names[0], "'=SUM(1)"}
+    for page in (Path("page.html").read_text(), Path("model/report.html").read_text()):
+        assert "&lt;script&gt;$a^$" in page and "<script>$" not in page
+        assert "<b>1.jpg" not in page and 'src="http' not in page
+
+
+def test_adding_a_camera_extracts_only_its_photos(run, photos):
+    run.train(photos, "camera", "model", QUICK)
+    for seed in range(5):
+        write_noise(photos / f"added/{seed}.jpg", seed)
+    assert counts(run.train(photos, "camera", "model", QUICK)) == (41, 5, 36, 0)
+    assert "added" in load_model("model").labels
+
+
+def test_outputs_never_replace_other_files_or_enter_the_source(run, model, photos):
+    Path("mine").mkdir()
+    Path("mine/report.html").write_text("mine")
+    for attempt, cause in (
+        (lambda: run.train(photos, "camera", "mine"), "not written by forensics"),
+        (lambda: run.predict(model, photos, "mine/report.html"), "not written by forensics"),
+        (lambda: run.locate(photos, "mine/report.html"), "not written by forensics"),
+        (lambda: run.extract(photos, store=photos / "store"), "never written to"),
+    ):
+        with pytest.raises(ForensicsError, match=cause):
+            attempt()
+    assert [path.read_text() for path in Path("mine").iterdir()] == ["mine"]
+
+
+@pytest.fixture(scope="module")
+def shuffled(tmp_path_factory):
+    """Photos that are easy to tell apart, under labels that say nothing about them."""
+    folder = tmp_path_factory.mktemp("shuffled")
+    paths = sorted(write_cameras(folder / "photos", 30, cameras=2, size=(256, 256)).rglob("*.jpg"))
+    random.Random(0).shuffle(paths)
+    labels = ["authentic", "spliced"] * 30
+    pd.DataFrame({"path": paths, "label": labels}).to_csv(folder / "all.csv")
+    return folder
+
+
+@pytest.mark.parametrize("recipe", recipe_names())
+def test_shuffled_labels_give_chance(run, shuffled, recipe):
+    task = "splice" if "splice" in recipe or "rlrn" in recipe else "camera"
+    summary = run.train(shuffled / "all.csv", task, "model", recipe, store=shuffled / "store")
+    # Twelve photos are held out. A leak scores 1; luck reaches eleven once in 300.
+    assert summary["accuracy"] < 11 / 12
+    assert load_model("model").labels == ["authentic", "spliced"]
+
+
+def test_compare_gives_every_row_of_the_camera_paper(run, cameras):
+    results = pd.read_csv(run.compare(cameras, "camera", "out")["results"])
+    assert list(results)[:5] == ["features", "reduction", "classifier", "protocol", "accuracy"]
+    published = results.dropna(subset="paper_accuracy")
+    assert published.paper_accuracy.tolist() == [0.81, 0.82, 0.86, 0.73, 0.77, 0.77]
+    assert set(results.protocol) == {"paper", "grouped"}
+    assert (results.scored == 36).all() and results.accuracy.min() > 0.6
+
+
+def test_the_matched_control_removes_what_saving_gave_away(run, tmp_path, monkeypatch):
+    from forensics.learning import papers
+
+    monkeypatch.setattr(papers, "_CHANNELS", ("Y", "grey"))
+    for seed in range(48):
+        grey = Image.fromarray(noise(seed, (128, 128))[..., 0] // 32)
+        (tmp_path / f"blocks/{('Au', 'Sp')[seed % 2]}").mkdir(parents=True, exist_ok=True)
+        grey.save(f"blocks/Sp/{seed}.jpg" if seed % 2 else f"blocks/Au/{seed}.bmp", quality=75)
+    results = pd.read_csv(run.compare("blocks", "splice", "out")["results"])
+    assert set(results.reduction) == {
+        "none",
+        *(m + n for m in ("pca", "kpca") for n in ("10", "50", "95")),
+    }
+    means = results.groupby("protocol").accuracy.mean()
+    assert means["paper"] > 0.9 and means["matched"] < 0.7
+
+
+def test_the_papers_recipes_reach_their_floor_on_casia(run, shared):
+    summary = run.train(shared / "casia1.csv", "splice", "model", "paper-rlrn")
+    assert summary["accuracy"] >= 0.9
+    assert summary["audit"]["file_properties_accuracy"] > 0.99

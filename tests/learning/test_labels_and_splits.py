@@ -1,0 +1,125 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forensics.errors import ForensicsError
+from forensics.learning.exif_check import exif_check
+from forensics.learning.groups import find_groups
+from forensics.learning.labels import check_names, settle, splice_labels
+from forensics.learning.promotion import fixed_holdout
+from forensics.learning.splits import deal
+from forensics.learning.training import hold_out
+
+
+def table(count=24, **columns):
+    blank = dict.fromkeys(["group", "error", "parent", "camera", "serial", "day"], "")
+    plain = {
+        "path": [f"{n}.jpg" for n in range(count)],
+        "sha256": [f"{n * 2654435761 % 2**32:08x}" * 8 for n in range(count)],
+        "label": ["ab"[n % 2] for n in range(count)],
+    }
+    return pd.DataFrame(blank | plain | columns, dtype="str")
+
+
+def split_of(photos):
+    return hold_out(settle(photos), find_groups(photos), 0)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("Au", "Sp"), ("AU", "Tp"), ("real", "fake"), ("4cam_auth", "4cam_splc"), ("Au-SS-H", "Sp-T")],
+)
+def test_usual_splice_names_map_to_the_two_labels(names):
+    assert splice_labels(pd.Series(names), None).tolist() == ["authentic", "spliced"]
+
+
+@pytest.mark.parametrize("names", [("one", "two"), ("not_forged", "two"), ("0", "1")])
+def test_an_unknown_pair_says_how_to_name_the_forged_one(names):
+    with pytest.raises(ForensicsError, match="--forged"):
+        splice_labels(pd.Series(names), None)
+    assert splice_labels(pd.Series(names), names[1]).tolist() == ["authentic", "spliced"]
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["a"], "only one label"),
+        ([""], "no labels"),
+        (["a", "Unknown"], "verdict"),
+        (["a", "A"], "case"),
+    ],
+)
+def test_labels_that_cannot_be_trained_are_named(names, cause):
+    with pytest.raises(ForensicsError, match=cause):
+        check_names(pd.Series(names))
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 12)), min_size=1), st.integers(0, 9))
+def test_a_group_never_straddles_a_split(items, seed):
+    labels, groups = np.array(items).T
+    assert (pd.Series(deal(labels, groups, 5, seed)).groupby(groups).nunique() == 1).all()
+
+
+def test_every_fold_gets_its_share_of_every_label():
+    labels = np.repeat([0, 1, 2], [50, 10, 5])
+    shares = pd.crosstab(labels, deal(labels, np.arange(65), 5, 0))
+    assert shares.values.tolist() == [[10] * 5, [2] * 5, [1] * 5]
+
+
+def test_copies_join_their_groups_and_contradictions_are_left_out():
+    photos = table(group=list(map(str, range(24))))
+    photos.loc[2, "sha256"] = photos.sha256[0]
+    photos.loc[5, "sha256"] = photos.sha256[4]
+    photos.loc[7, "parent"] = photos.sha256[9]
+    labelled, numbers = settle(photos), find_groups(photos).numbers
+    assert numbers[0] == numbers[2] != numbers[7] == numbers[9]
+    assert np.flatnonzero(~labelled.usable).tolist() == [2, 4, 5]
+    assert "4.jpg is 'a'; 5.jpg is 'b'" in labelled.photos.error[4]
+
+
+@pytest.mark.parametrize(
+    ("columns", "held_out", "count"),
+    [
+        ({"day": "2020:01:01"}, "only photos", 24),
+        ({"day": list("123") * 8}, "shoots", 6),
+        ({"day": "1", "serial": list("123") * 8}, "devices", 6),
+        ({"day": list("1121") * 6}, "shoots (50%), only photos (50%)", 14),
+    ],
+)
+def test_exif_keeps_shoots_together_where_enough_remain(columns, held_out, count):
+    groups = find_groups(table(camera=list("ab") * 12, **columns))
+    assert (groups.held_out, len(set(groups.numbers))) == (held_out, count)
+
+
+def test_too_few_photos_or_groups_get_a_reason():
+    with pytest.raises(ForensicsError, match="Too few photos"):
+        split_of(table(6))
+    with pytest.raises(ForensicsError, match="Too few groups"):
+        split_of(table(group=list("xy") * 12))
+
+
+def test_the_fixed_holdout_does_not_move_as_photos_arrive():
+    before, after = (set(fixed_holdout(settle(table(count))).held_out) for count in (100, 400))
+    assert before == {photo for photo in after if photo < 100}
+    assert 60 < len(after) < 100
+
+
+@pytest.mark.parametrize(
+    ("verdict", "camera", "expected"),
+    [
+        ("Apple_iPhone-11", "Apple iPhone 11", "agrees"),
+        ("Apple_iPhone-11", "Apple iPhone 11 Pro", "disagrees"),
+        ("unknown", "Apple iPhone 11", "disagrees"),
+        ("unknown", "Sony A7", ""),
+        ("Apple_iPhone-11", "", ""),
+        ("inconclusive", "Apple iPhone 11", ""),
+        ("desk", "Sony A7", ""),
+        ("work phone", "motorola XT1096", "agrees"),
+        ("desk", "motorola XT1096", "disagrees"),
+    ],
+)
+def test_exif_is_flagged_only_where_it_can_be_compared(verdict, camera, expected):
+    seen = {"Apple_iPhone-11": [], "desk": [], "work phone": ["motorola XT1096"]}
+    assert exif_check(verdict, camera, seen) == expected
