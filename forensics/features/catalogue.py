@@ -19,6 +19,8 @@ NAMES = (
     "wavelet",
     "lbp",
     "rlrn",
+    "cues",
+    "residuals",
     "traces",
 )
 

@@ -1,0 +1,71 @@
+"""The judge of the default splice recipe."""
+
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from forensics.learning.judge import (
+    AUTHENTIC,
+    INCONCLUSIVE,
+    SPLICED,
+    Judgement,
+    Rows,
+    picture_means,
+)
+from forensics.learning.splice.calibration import alarm_threshold, fit_sigmoid
+from forensics.learning.splice.familiarity import Familiarity
+from forensics.learning.splice.trees import BoostedTrees
+from forensics.learning.splits import inner_folds
+
+# Pictures judged at a time, which bounds the memory that votes and distances take.
+_BLOCK = 4096
+
+
+class SpliceJudge:
+    """Calls a picture spliced when few authentic ones, however they were saved, score as high."""
+
+    def __init__(self, seed: int = 0, false_alarm_rate: float = 0.05) -> None:
+        self.seed = seed
+        self.false_alarm_rate = false_alarm_rate
+        self.classes_ = np.array([AUTHENTIC, SPLICED])
+
+    def fit(self, rows: Rows) -> Self:
+        rng = np.random.default_rng(self.seed)
+        values = picture_means(rows.values, rows.pictures).astype(np.float32)
+        firsts = np.unique(rows.pictures, return_index=True)[1]
+        forged, groups = rows.labels[firsts] == SPLICED, rows.groups[firsts]
+        # The folds' own trees are kept, so the threshold is set on the trees that will use it.
+        self.committee_ = []
+        held_out = np.full(len(values), np.nan)
+        for fitted, scored in inner_folds(forged, groups, self.seed):
+            trees = BoostedTrees(values[fitted], forged[fitted], rng)
+            held_out[scored] = _mean_log_odds([trees], values[scored])
+            self.committee_.append(trees)
+        known = ~np.isnan(held_out)
+        self.slope_, self.intercept_ = fit_sigmoid(held_out[known], forged[known])
+        authentic = known & ~forged
+        self.threshold_ = alarm_threshold(
+            held_out[authentic], rows.variants[firsts][authentic], self.false_alarm_rate
+        )
+        self.familiarity_ = Familiarity(values, groups, rng)
+        return self
+
+    def judge(self, values: np.ndarray, pictures: np.ndarray) -> Judgement:
+        values = picture_means(values, pictures).astype(np.float32)
+        scores = _mean_log_odds(self.committee_, values)
+        familiar = np.concatenate([self.familiarity_.knows(block) for block in _blocks(values)])
+        verdicts = np.select(
+            [~familiar, scores > self.threshold_], [INCONCLUSIVE, SPLICED], AUTHENTIC
+        )
+        spliced = expit(self.slope_ * scores + self.intercept_)
+        return Judgement(np.column_stack([1 - spliced, spliced]), verdicts)
+
+
+def _blocks(values: np.ndarray) -> list[np.ndarray]:
+    return np.split(values, range(_BLOCK, len(values), _BLOCK))
+
+
+def _mean_log_odds(committee: list[BoostedTrees], values: np.ndarray) -> np.ndarray:
+    votes = [[trees.log_odds(block) for trees in committee] for block in _blocks(values)]
+    return np.hstack(votes).mean(axis=0)
