@@ -31,7 +31,7 @@ def compute(pixels: np.ndarray) -> np.ndarray:
     luma = block_dct(tile.planes[0]).reshape(-1, 64)
     parts = (
         np.log([1 + tile.grid_strength, tile.gamma, tile.enlargement]),
-        quantisation.estimate_table(luma),
+        quantisation.estimate_table(luma, tile.planes),
         pattern.periodic_pattern(luma, tile.chroma),
         statistics.describe(tile),
     )

@@ -13,8 +13,6 @@ FACTORS = (Fraction(3, 2), Fraction(2))
 # Lines that are true enlargements miss the fit only by rounding, a variance of about 0.1.
 _MOST_MISFIT = 0.25
 _SAMPLED_LINES = 32
-# Source pixels at each end that too few pixels depend on to be recovered.
-_RIM = 3
 
 
 def _cubic(distance: np.ndarray) -> np.ndarray:
@@ -32,7 +30,9 @@ def _inverse(length: int, factor: Fraction, phase: int) -> tuple[np.ndarray, np.
     lines, gains, originals = np.linalg.svd(_cubic(np.abs(centres[:, None] - sources)))
     rank = np.count_nonzero(gains > 1e-6)
     recover = (originals[:rank].T / gains[:rank]) @ lines[:, :rank].T
-    return recover[_RIM:-_RIM].astype(np.float32), lines[:, rank:].astype(np.float32)
+    # Too few pixels depend on the sources at the ends, where recovery would amplify the rounding.
+    steady = (np.linalg.norm(recover, axis=1) < 1) & (sources >= 0) & (sources <= centres[-1])
+    return recover[steady].astype(np.float32), lines[:, rank:].astype(np.float32)
 
 
 def _row_recovery(luma: np.ndarray, factor: Fraction) -> np.ndarray | None:

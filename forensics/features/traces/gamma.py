@@ -38,7 +38,8 @@ def find_gamma(pixels: np.ndarray) -> float:
     counts = counts.reshape(1, -1).astype(float)
     # Clipping piles pixels up at both ends.
     misfits = ((np.sqrt(counts) - np.sqrt(_smooth(counts) * _combs())) ** 2)[:, 4:-4].sum(axis=1)
-    best = misfits.argmin()
+    # A narrow histogram shows one gap, which many curves explain; the mildest is the likeliest.
+    best = (misfits * (1 + 2 * np.abs(np.log(EXPONENTS)))).argmin()
     explained = misfits[best] < (1 - _LEAST_EXPLAINED) * misfits[EXPONENTS == 1].item()
     return float(EXPONENTS[best]) if explained else 1.0
 

@@ -8,6 +8,7 @@ import functools
 
 import numpy as np
 
+from forensics.kernels.block_dct import BLOCK
 from forensics.kernels.jit import kernel
 
 SIZE = 2 * 64
@@ -19,6 +20,8 @@ SMALLEST = 1.25
 ROUNDING = 0.42
 # The share of coefficients that clipping or later edits moved off the lattice.
 STRAYS = 0.1
+# Nats per block that rounding alone earns the finest steps, by passing a few zeros off as detail.
+FALSE_DETAIL = 0.04
 
 
 @functools.cache
@@ -32,15 +35,36 @@ def log_ratios() -> np.ndarray:
     return np.where(magnitudes > SMALLEST, ratios, 0).astype(np.float32)
 
 
-def estimate_table(coefficients: np.ndarray) -> np.ndarray:
-    """64 steps, then each one's log-likelihood margin over the next best; from block × 64."""
-    scores = _step_scores(coefficients, log_ratios())
+def estimate_table(luma: np.ndarray, planes: np.ndarray) -> np.ndarray:
+    """64 steps, then each one's log-likelihood margin over the next best.
+
+    `luma` is block × 64, the DCT of the first of the Y, Cb and Cr `planes`.
+    """
+    clipped = clipped_pixels(planes).ravel()
+    # Clipping moves a whole block off the lattice. Where most blocks clip, take the least hurt.
+    sound = luma[clipped <= np.sort(clipped)[len(clipped) // 4]]
+    scores = step_scores(sound, log_ratios())
+    scores[:, STEPS > 2] += FALSE_DETAIL * len(sound)
     second, best = np.sort(scores, axis=1)[:, -2:].T
     return np.concatenate([STEPS[scores.argmax(axis=1)], best - second])
 
 
 @kernel(fastmath=True)
-def _step_scores(coefficients: np.ndarray, ratios: np.ndarray) -> np.ndarray:
+def clipped_pixels(planes: np.ndarray) -> np.ndarray:
+    """For each block, the pixels whose red or green is at a limit. Blue adds little to luma."""
+    _, height, width = planes.shape
+    counts = np.zeros((height // BLOCK, width // BLOCK), np.int32)
+    for y in range(height):
+        for x in range(width):
+            luma, blue, red = planes[0, y, x] - 127.5, planes[1, y, x], planes[2, y, x]
+            furthest = max(abs(luma + 1.402 * red), abs(luma - 0.344136 * blue - 0.714136 * red))
+            counts[y // BLOCK, x // BLOCK] += furthest > 127
+    return counts
+
+
+@kernel(fastmath=True)
+def step_scores(coefficients: np.ndarray, ratios: np.ndarray) -> np.ndarray:
+    """Frequency × step: `ratios` summed over the blocks."""
     scores = np.zeros((64, ratios.shape[1]), np.float32)
     for block in range(len(coefficients)):
         # The mean level is skipped: its lattice is offset, and it is the first to suffer edits.

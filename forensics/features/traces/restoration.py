@@ -15,6 +15,8 @@ _TO_YCBCR = np.array(
 )
 LEAST_GRID_STRENGTH = 6.0
 _SMALLEST_SOURCE = 64
+# Undoing an enlargement takes cubic time, so only the centre of a whole photo is read.
+_LARGEST_SIDE = 512
 
 
 class Restored(NamedTuple):
@@ -27,6 +29,8 @@ class Restored(NamedTuple):
 
 def restore(pixels: np.ndarray) -> Restored:
     """Undo gamma and enlargement, and crop to the JPEG grid."""
+    top, left = (max(0, side - _LARGEST_SIDE) // 2 for side in pixels.shape[:2])
+    pixels = np.ascontiguousarray(pixels[top:, left:][:_LARGEST_SIDE, :_LARGEST_SIDE])
     gamma = find_gamma(pixels)
     colours = undo_gamma(pixels, gamma)
     given = (_TO_YCBCR @ colours.reshape(-1, 3).T).reshape(3, *pixels.shape[:2])

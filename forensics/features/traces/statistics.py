@@ -51,7 +51,8 @@ def _of_chroma(chroma: np.ndarray) -> list[np.ndarray]:
 
 
 def _spectrum(coefficients: np.ndarray) -> np.ndarray:
-    return np.log(np.abs(coefficients).mean(axis=0)[1:] + 0.03)
+    shares = np.full(len(coefficients), 1 / len(coefficients), np.float32)
+    return np.log(shares @ np.abs(coefficients) + 0.03)[1:]
 
 
 @kernel

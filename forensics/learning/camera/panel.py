@@ -89,7 +89,7 @@ class Panel:
 
 
 def _evenly(variants: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
-    """Rows among which no variant of a label swamps the rest, as a large source's originals would."""
+    """Rows among which no variant swamps the rest, as a large source's originals would."""
     generator = np.random.default_rng(seed)
     chosen = []
     for label in np.unique(labels):
