@@ -1,8 +1,8 @@
 """Fit the weights with which `locate` turns each cue's strength into a chance.
 
 Run `python benchmarks/fit_fusion.py`; it rewrites forensics/localization/weights.json. Every
-forgery is simulated. Half of the scenes are drawn; the rest are the public-domain and CC0 photos
-that come with scikit-image, which add real edges and real repeats, shot by the simulated cameras.
+forgery is simulated. Half of the scenes are drawn; the rest are the freely licensed photos
+that come with scikit-image, which add real edges and textures, shot by the simulated cameras.
 """
 
 import argparse
@@ -23,17 +23,8 @@ from forensics.sample.scenes import draw_scene
 from forensics.sample.splices import copy_within, paste_from
 
 SIZES = ((256, 384), (256, 384), (384, 512), (576, 768))
-BUNDLED = (
-    "astronaut",
-    "brick",
-    "camera",
-    "chelsea",
-    "coffee",
-    "coins",
-    "grass",
-    "gravel",
-    "rocket",
-)
+# Not its brick, grass or gravel: those were made seamless by cloning, which `locate` finds.
+BUNDLED = ("astronaut", "camera", "chelsea", "coffee", "coins", "immunohistochemistry", "rocket")
 # Most photos that an analyst sees are untouched, so a false lead outweighs a true one.
 FALSE_LEAD_WEIGHT = 3
 LEAST_OVERLAP = 0.3

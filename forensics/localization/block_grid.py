@@ -53,6 +53,10 @@ def _origin_scores(shares: np.ndarray) -> np.ndarray:
     if main == 0 or (excess.argmax(axis=1) == main).mean() > 0.5:
         echo = np.median(excess[excess[:, main] >= np.median(excess[:, main])], axis=0)
         excess = excess - np.outer(excess[:, main] / max(echo[main], 0.02), echo)
+        # In line with the main origin, and half a block from it, the echo is too uneven to remove.
+        down, across = np.divmod(np.arange(BLOCK * BLOCK), BLOCK)
+        down, across = abs(down - main // BLOCK), abs(across - main % BLOCK)
+        excess[:, (down * across == 0) | ((down == 4) & (across == 4))] = 0
     scatter = 1.25 * np.abs(excess).mean(axis=1, keepdims=True) + 0.005
     return np.minimum(excess / scatter, _CERTAIN).reshape(*shares.shape[:2], -1)
 

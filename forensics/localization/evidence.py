@@ -32,7 +32,8 @@ def _sentence(reading: Reading, chance: float) -> str:
     weight = "Strong" if chance >= 0.9 else "Fair" if chance >= CONVINCING else "Weak"
     share = reading.region.mean()
     size = f"{share:.0%}" if share >= 0.01 else "under 1%"
-    sentence = f"{weight} sign: a region at the {_place(reading.region)} ({size} of the photo) {reading.claim}."
+    where = f"a region at the {_place(reading.region)} ({size} of the photo)"
+    sentence = f"{weight} sign: {where} {reading.claim}."
     if reading.twin is not None and reading.twin.any():
         sentence += f" Its match is at the {_place(reading.twin)}; either could be the original."
     return sentence

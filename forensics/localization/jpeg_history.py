@@ -21,6 +21,7 @@ from forensics.localization.regions import blur, fill_holes, spanning, strongest
 
 MEASURES = ("contrast", "host_fit", "elsewhere")
 _SAVES = 3
+_LARGEST_PASTE = 0.6
 _BAND = 32 * BLOCK
 _GRID_SAMPLE = 768  # The side of the patch in which the grid is sought.
 
@@ -49,7 +50,8 @@ def examine(pixels: np.ndarray) -> Reading:
     top, left = _grid_origin(pixels)
     magnitudes, contexts = _coefficients(pixels[top:, left:])
     suspects = [_suspect(magnitudes, contexts, odds) for odds in _saves(magnitudes, contexts)]
-    if not any(suspect.strength > 0 and not suspect.region.all() for suspect in suspects):
+    suspects = [suspect for suspect in suspects if suspect.strength and not suspect.region.all()]
+    if not suspects:
         return Reading()
     strength, region, odds = max(suspects, key=lambda suspect: suspect.strength)
     measures = {
@@ -57,13 +59,17 @@ def examine(pixels: np.ndarray) -> Reading:
         "host_fit": -odds[~region].mean(),
         "elsewhere": np.maximum(odds[~region], 0).mean(),
     }
+    claim = "lacks the marks of a JPEG save that the rest of the photo went through"
+    if region.mean() > _LARGEST_PASTE:
+        region, odds = strongest_region(-odds, ~region)[0], -odds
+        claim = "bears the marks of a JPEG save that the rest of the photo lacks"
     return Reading(
         strength,
         measures,
         spanning(fill_holes(region), BLOCK, pixels.shape, (top, left)),
         spanning(odds, BLOCK, pixels.shape, (top, left)),
         slack=BLOCK,
-        claim="lacks the marks of a JPEG save that the rest of the photo went through",
+        claim=claim,
     )
 
 
@@ -105,6 +111,9 @@ def _saves(magnitudes: np.ndarray, contexts: np.ndarray) -> Iterator[np.ndarray]
     later = np.ones(FREQUENCIES, np.int64)
     for depth in range(_SAVES):
         fits = fit_steps(counts, later)
+        # Faint noise alone can pass for a coarse step that zeroed everything.
+        if not depth and fits.periodic_gain() < 0.5 * blocks:
+            return
         free = fits.gains.argmax(axis=1) + 1
         free[fits.gain(free) < (8 if depth else 3) + 0.01 * blocks] = 1
         # Under a later save most steps are too faint to find alone; a standard table pools them.

@@ -31,7 +31,7 @@ class Finding:
 
 
 def locate(pixels: np.ndarray) -> Finding:
-    """Look for pasted and copied regions in a uint8 H×W×3 photo. The same pixels, the same answer."""
+    """Look for pasted and copied regions in a uint8 H×W×3 photo."""
     shape = pixels.shape[:2]
     if min(shape) < MIN_SIDE:
         return _no_answer(shape, f"The photo is under {MIN_SIDE} px on a side: too small to judge.")

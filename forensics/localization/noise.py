@@ -11,8 +11,8 @@ MEASURES = ("separation", "coherence")
 _MOST_CELLS = 6000
 _FEWEST_CELLS = 64
 _COMPONENTS = 12
-_STARTS = 3
-_ROUNDS = 8
+_STARTS = 2
+_ROUNDS = 6
 
 
 def examine(pixels: np.ndarray) -> Reading:

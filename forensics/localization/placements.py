@@ -33,7 +33,7 @@ class _Matches(NamedTuple):
 def propose_placements(luma: np.ndarray) -> list[Placement]:
     """A few candidates: plain or mirrored shifts first, then turned and scaled copies."""
     # Matching costs the square of the count, so this keeps the time in step with the area.
-    count = int(min(5 * np.sqrt(luma.size), 6000))
+    count = int(min(4.4 * np.sqrt(luma.size), 6000))
     upright = find_keypoints(luma, count)
     if len(upright.places) < 8:
         return []

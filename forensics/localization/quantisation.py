@@ -7,13 +7,14 @@ import numpy as np
 from scipy.special import ndtr
 
 from forensics.kernels.block_dct import BLOCK
+from forensics.kernels.jit import kernel
 
 FREQUENCIES = BLOCK * BLOCK
 LARGEST_STEP = 72
 # Magnitudes from here up are rare, and are left out.
 CEILING = 120
 CONTEXTS = 7
-_SPREADS = 0.2 * 1.55 ** np.arange(14)
+_SPREADS = 0.15 * 1.65 ** np.arange(12)
 # The share of coefficients that may miss their lattice without counting against a step.
 _STRAYS = 0.03
 # What happens to a coefficient between saves, as (share, standard deviation): pixels are rounded,
@@ -37,7 +38,7 @@ class Fits(NamedTuple):
 
     later: np.ndarray
     gains: np.ndarray  # frequency × step − 1: log-likelihood over having no earlier step
-    likelihoods: np.ndarray  # frequency × context × spread × step − 1
+    spreads: np.ndarray  # frequency × context × step − 1: the index of the spread that fits
 
     def gain(self, earlier: np.ndarray) -> np.ndarray:
         """By frequency, for one table or a stack of them."""
@@ -46,15 +47,15 @@ class Fits(NamedTuple):
     def surprise(self, earlier: np.ndarray) -> np.ndarray:
         """The log odds against having had the `earlier` steps, shaped as the counts are."""
         odds = np.zeros((FREQUENCIES, 2, CONTEXTS, CEILING + 1), np.float32)
-        spread_once = self.likelihoods[..., 0].argmax(axis=2)
-        spread_twice = self.likelihoods[np.arange(FREQUENCIES), ..., earlier - 1].argmax(axis=2)
         for frequency in np.flatnonzero(earlier > 1):
-            chances = _log_chances(self.later[frequency])
-            once = chances[:, :, spread_once[frequency], 0]
-            twice = chances[:, :, spread_twice[frequency], earlier[frequency] - 1]
-            by_magnitude = (once - twice)[:, _levels(self.later[frequency])]
-            odds[frequency, ..., :CEILING] = by_magnitude.transpose(0, 2, 1)
+            later, step = self.later[frequency], earlier[frequency] - 1
+            spreads = self.spreads[frequency]
+            _compare(_log_chances(later), _levels(later), spreads, step, odds[frequency])
         return np.clip(odds, -2, 3.5)
+
+    def periodic_gain(self) -> float:
+        """The gain that comes from peaks at multiples of a step, and not from zeros alone."""
+        return float((self.gains.max(axis=1) - np.maximum(self.gains[:, -1], 0)).sum())
 
     def shared_steps(self, counts: np.ndarray) -> np.ndarray:
         """The steps that every block obeys, where the best fit may ignore a few strays."""
@@ -65,16 +66,56 @@ class Fits(NamedTuple):
 
 def fit_steps(counts: np.ndarray, later: np.ndarray) -> Fits:
     """Try every earlier step on `counts`: frequency × clipped or not × context × magnitude."""
-    likelihoods = np.empty((FREQUENCIES, CONTEXTS, len(_SPREADS), LARGEST_STEP), np.float32)
-    by_context = counts[..., :CEILING].transpose(0, 2, 1, 3)
-    for step in np.unique(later):
-        chances, chosen = _log_chances(step), later == step
-        firsts = np.maximum(np.arange(chances.shape[1]) * step - step // 2, 0)
-        pooled = np.add.reduceat(by_context[chosen], firsts, axis=3).reshape(-1, 2 * len(firsts))
-        product = pooled @ chances.reshape(2 * len(firsts), -1)
-        likelihoods[chosen] = product.reshape(-1, *likelihoods.shape[1:])
-    best = functools.reduce(np.maximum, likelihoods.transpose(2, 0, 1, 3)).sum(axis=1)
-    return Fits(later, best - best[:, :1], likelihoods)
+    likelihoods = np.zeros((FREQUENCIES, LARGEST_STEP))
+    spreads = np.zeros((FREQUENCIES, CONTEXTS, LARGEST_STEP), np.int32)
+    for frequency, step in enumerate(later):
+        tables = _log_chances(step), _levels(step)
+        _fit_spreads(*tables, counts[frequency], likelihoods[frequency], spreads[frequency])
+    return Fits(later, likelihoods - likelihoods[:, :1], spreads)
+
+
+@kernel(fastmath=True)
+def _fit_spreads(
+    log_chances: np.ndarray,
+    levels: np.ndarray,
+    counts: np.ndarray,
+    likelihoods: np.ndarray,
+    spreads: np.ndarray,
+) -> None:
+    """For one frequency and every earlier step, add up each context's best log-likelihood."""
+    rows = log_chances.reshape(2, log_chances.shape[1], -1)
+    totals = np.empty(rows.shape[2], np.float32)
+    best = np.empty(LARGEST_STEP, np.float32)
+    for context in range(CONTEXTS):
+        for cell in range(len(totals)):
+            totals[cell] = 0
+        # Most counts are zero, so this beats a matrix product.
+        for clipped in range(2):
+            for magnitude in range(CEILING):
+                count = counts[clipped, context, magnitude]
+                if count > 0:
+                    row = rows[clipped, levels[magnitude]]
+                    for cell in range(len(totals)):
+                        totals[cell] += count * row[cell]
+        for spread in range(len(_SPREADS)):
+            for step in range(LARGEST_STEP):
+                if spread == 0 or totals[spread * LARGEST_STEP + step] > best[step]:
+                    best[step] = totals[spread * LARGEST_STEP + step]
+                    spreads[context, step] = spread
+        for step in range(LARGEST_STEP):
+            likelihoods[step] += best[step]
+
+
+@kernel
+def _compare(
+    log_chances: np.ndarray, levels: np.ndarray, spreads: np.ndarray, step: int, odds: np.ndarray
+) -> None:
+    for clipped in range(2):
+        for context in range(CONTEXTS):
+            for magnitude in range(CEILING):
+                once = log_chances[clipped, levels[magnitude], spreads[context, 0], 0]
+                twice = log_chances[clipped, levels[magnitude], spreads[context, step], step]
+                odds[clipped, context, magnitude] = once - twice
 
 
 @functools.cache

@@ -7,12 +7,13 @@ from forensics.localization.outlines import enclosed_by
 from forensics.localization.reading import Reading
 
 MEASURES = ("hardness", "clutter")
-# A step is hard when it is this many times the steps just before and after it.
-_HARD = 2.2
+# A step is hard when it is this many times the two steps before it and the two after.
+_HARD = 1.8
 _STRAIGHT_WEIGHT = 0.2
 _SHORTEST_PIECE = 3  # In evidence, which is about one for each turn.
 _BRIDGE = 5  # Pixels.
 _NOISE = 3
+_BESIDE = np.array([[1, 1, 0, 1, 1]], np.uint8)
 _UNIT = 16  # Hardness is kept in bytes, in sixteenths.
 # Frames and the rims that scanners leave lie within this many pixels of the border.
 _RIM = 8
@@ -52,7 +53,7 @@ def _hard_cracks(pixels: np.ndarray) -> tuple[np.ndarray, ...]:
     _, pieces = cv2.connectedComponents(hard.view(np.uint8), connectivity=4)
     corners = np.flatnonzero(hard)
     y, x = np.divmod(corners, hard.shape[1])
-    both_ways = np.array([upright.ravel()[corners], level.ravel()[corners]]) / (2 * _UNIT)
+    both_ways = np.array([upright.ravel()[corners], level.ravel()[corners]]) / (_HARD * _UNIT)
     margins = np.log2(np.maximum(both_ways, 1))
     # Frames and JPEG block edges are hard too, but straight, so turns count for the most.
     evidence = _STRAIGHT_WEIGHT * margins.max(axis=0) + margins.min(axis=0)
@@ -71,16 +72,11 @@ def _join(y: np.ndarray, x: np.ndarray) -> np.ndarray:
 def hardness(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For the crack left of each pixel, and that above it: its step over its neighbours' steps."""
     upright, level = (np.zeros(pixels.shape[:2], np.uint8) for _ in range(2))
-    steps = _steps(pixels[:, 1:], pixels[:, :-1])
-    upright[:, 2:-1] = _stand_out(steps[:, :-2], steps[:, 1:-1], steps[:, 2:])
-    steps = _steps(pixels[1:], pixels[:-1])
-    level[2:-1] = _stand_out(steps[:-2], steps[1:-1], steps[2:])
+    upright[:, 1:] = _stand_out(pixels[:, 1:], pixels[:, :-1], _BESIDE)
+    level[1:] = _stand_out(pixels[1:], pixels[:-1], _BESIDE.T)
     return upright, level
 
 
-def _steps(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    return cv2.transform(cv2.absdiff(these, those), np.full((1, 3), 0.5))
-
-
-def _stand_out(before: np.ndarray, step: np.ndarray, after: np.ndarray) -> np.ndarray:
-    return cv2.divide(step, cv2.add(cv2.max(before, after), _NOISE), scale=_UNIT)
+def _stand_out(these: np.ndarray, those: np.ndarray, beside: np.ndarray) -> np.ndarray:
+    steps = cv2.transform(cv2.absdiff(these, those), np.full((1, 3), 0.5))
+    return cv2.divide(steps, cv2.add(cv2.dilate(steps, beside), _NOISE), scale=_UNIT)

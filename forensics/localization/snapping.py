@@ -10,6 +10,16 @@ _OUTSIDE, _INSIDE = 1, 2
 
 def snap(region: np.ndarray, pixels: np.ndarray, slack: int) -> np.ndarray:
     """Redraw the outline of a boolean `region`, by watershed, within `slack` pixels of itself."""
+    left, top, width, height = cv2.boundingRect(
+        cv2.dilate(region.view(np.uint8), square(slack + 2))
+    )
+    around = np.s_[top : top + height, left : left + width]
+    snapped = np.zeros_like(region)
+    snapped[around] = _flood(region[around], pixels[around], slack)
+    return snapped
+
+
+def _flood(region: np.ndarray, pixels: np.ndarray, slack: int) -> np.ndarray:
     solid = region.view(np.uint8)
     # A thin part has no pixel `slack` deep, so its spine stands in for them.
     depth = cv2.distanceTransform(solid, cv2.DIST_L1, 3)

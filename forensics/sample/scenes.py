@@ -16,11 +16,17 @@ _PALETTES = (
 )
 
 
-def draw_scene(size: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+def pick_palette(rng: np.random.Generator) -> np.ndarray:
+    return _PALETTES[rng.integers(len(_PALETTES))] + rng.normal(0, 5, (4, 3))
+
+
+def draw_scene(
+    size: tuple[int, int], rng: np.random.Generator, palette: np.ndarray | None = None
+) -> np.ndarray:
     """A landscape of `size` (height, width), as uint8 RGB."""
     shrink = min(1.0, (_MOST_DRAWN / (size[0] * size[1])) ** 0.5)
     height, width = (max(1, round(side * shrink)) for side in size)
-    zenith, haze, far, near = _PALETTES[rng.integers(len(_PALETTES))] + rng.normal(0, 7, (4, 3))
+    zenith, haze, far, near = pick_palette(rng) if palette is None else palette
     horizon = rng.uniform(0.3, 0.5)
     scene = _sky((height, width), zenith, haze, horizon, rng)
     _add_balloons(scene, horizon, rng)
@@ -83,12 +89,14 @@ def _add_balloons(scene: np.ndarray, horizon: float, rng: np.random.Generator) -
         x, y = int(rng.uniform(0.1, 0.9) * width), int(rng.uniform(0.25, 0.6) * horizon * height)
         radius = int(rng.uniform(0.025, 0.055) * min(height, width)) + 1
         stripes = (rng.uniform((190, 40, 30), (240, 150, 90)).tolist(), (240, 228, 196))
+        turn = rng.uniform(0.08, 0.16)
         neck = np.array([(-0.75, 0.7), (0.75, 0.7), (0, 1.6)]) * radius + (x, y)
         cv2.fillConvexPoly(scene, neck.astype(np.int32), stripes[0], cv2.LINE_AA)
         cv2.circle(scene, (x, y + radius * 7 // 4), radius // 6, (70, 50, 36), -1, cv2.LINE_AA)
         for stripe, share in enumerate((1, 0.65, 0.25)):
-            axes = (int(radius * share), radius)
-            cv2.ellipse(scene, (x, y), axes, 0, 0, 360, stripes[stripe % 2], -1, cv2.LINE_AA)
+            # Seen from one side: a perfectly symmetrical balloon would be its own mirrored copy.
+            middle, axes = (x + int(stripe * turn * radius), y), (int(radius * share), radius)
+            cv2.ellipse(scene, middle, axes, 0, 0, 360, stripes[stripe % 2], -1, cv2.LINE_AA)
 
 
 def _add_trees_and_boulders(

@@ -6,7 +6,7 @@ import numpy as np
 
 from forensics.kernels.opencv import cv2
 from forensics.sample.cameras import CAMERAS, decode, encode
-from forensics.sample.scenes import draw_scene
+from forensics.sample.scenes import draw_scene, pick_palette
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,13 @@ def make_forgery(
 ) -> Forgery:
     """Shoot a host and forge it. Without `compressed`, nothing in it has ever been a JPEG."""
     host_camera, donor_camera = (CAMERAS[index] for index in rng.permutation(len(CAMERAS))[:2])
-    host = host_camera.expose(draw_scene(size, rng), rng)
+    palette = pick_palette(rng)  # Shared, so that the paste is not obvious to the eye.
+    host = host_camera.expose(draw_scene(size, rng, palette), rng)
     if compressed:
         host = decode(encode(host, quality=int(rng.integers(60, 86))))
     if copy_move:
         return Forgery(host, *copy_within(host, rng))
-    donor_scene = draw_scene(size, rng)
+    donor_scene = draw_scene(size, rng, palette)
     if compressed:
         donor = decode(donor_camera.shoot(donor_scene, rng))
     else:
@@ -44,8 +45,8 @@ def paste_from(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Paste a piece of `donor`, a photo of the same size, into `host`. Returns photo and mask."""
     height, width = host.shape[:2]
-    radius = rng.uniform(0.18, 0.32) * min(height, width)
-    target = rng.uniform((radius, radius), (width - radius, height - radius))
+    radius = rng.uniform(0.18, 0.3) * min(height, width)
+    target = rng.uniform((radius, 0.66 * height), (width - radius, height - radius))
     source = np.array([rng.uniform(radius, width - radius), target[1]])
     return _transplant(donor, source, host, target, radius, np.eye(2), rng)
 
