@@ -33,7 +33,9 @@ def compute(pixels: np.ndarray) -> np.ndarray:
     # In strips, as a large photo is too big as floats.
     strips = (pixels[:height, :width][top : top + _STRIP] for top in range(0, height, _STRIP))
     cells = np.concatenate([cell_detail(strip) for strip in strips])
-    on_grid, off_grid = np.split(shrink_to(cells, _MOST_CELLS), 2, axis=2)
+    # A patch is a share of the photo, or a large photo would have more patches to peak by chance.
+    cells = np.dstack([shrink_to(one_map, _MOST_CELLS) for one_map in cv2.split(cells)])
+    on_grid, off_grid = np.split(cells, 2, axis=2)
     surplus = _unexplained(on_grid, off_grid)
     peaks = [_peak(maps, window) for maps in (on_grid, surplus, -surplus) for window in _WINDOWS]
     return np.concatenate([np.median(off_grid, axis=(0, 1)), *peaks])
