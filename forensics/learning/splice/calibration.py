@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, stdtrit
 
 # Scores that told nothing keep their order, but give probabilities near one half.
 _LEAST_SLOPE = 0.01
@@ -26,13 +26,20 @@ def fit_sigmoid(scores: np.ndarray, forged: np.ndarray) -> tuple[float, float]:
 
 def alarm_threshold(scores: np.ndarray, variants: np.ndarray, rate: float) -> float:
     """The score that at most `rate` of new authentic pictures pass, in the worst variant."""
-    return max(upper_limit(scores[variants == variant], rate) for variant in np.unique(variants))
+    names, counts = np.unique(variants, return_counts=True)
+    # A variant that only a few photos have would set the threshold by guesswork.
+    plentiful = names[counts >= min(1 / rate, counts.max())]
+    return max(upper_limit(scores[variants == name], rate) for name in plentiful)
 
 
 def upper_limit(seen: np.ndarray, rate: float) -> float:
-    """What a new value exceeds with a chance of `rate` or less; of too few values, the largest.
-
-    A new value is as likely to fall in any of the n + 1 gaps around n values of its kind.
-    """
-    above = max(int(rate * (len(seen) + 1)), 1)
-    return float(np.sort(seen)[-above])
+    """What a new value like those seen exceeds with a chance of `rate` or less."""
+    count = len(seen)
+    # A new value is as likely to fall in any of the n + 1 gaps around n others.
+    if above := int(rate * (count + 1)):
+        return float(np.sort(seen)[-above])
+    if count == 1:
+        return float(seen[0])
+    # Too few to reach that far into the tail: extend them by Student's prediction limit.
+    margin = stdtrit(count - 1, 1 - rate) * seen.std(ddof=1) * np.sqrt(1 + 1 / count)
+    return float(max(seen.max(), seen.mean() + margin))

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
+from forensics.errors import ForensicsError
 from forensics.learning.judge import (
     AUTHENTIC,
     INCONCLUSIVE,
@@ -35,7 +36,7 @@ class SpliceJudge:
         values = picture_means(rows.values, rows.pictures).astype(np.float32)
         firsts = np.unique(rows.pictures, return_index=True)[1]
         forged, groups = rows.labels[firsts] == SPLICED, rows.groups[firsts]
-        # The folds' own trees are kept, so the threshold is set on the trees that will use it.
+        # The folds' own trees are kept: refitted ones would be bolder than the threshold expects.
         self.committee_ = []
         held_out = np.full(len(values), np.nan)
         for fitted, scored in inner_folds(forged, groups, self.seed):
@@ -43,8 +44,12 @@ class SpliceJudge:
             held_out[scored] = _mean_log_odds([trees], values[scored])
             self.committee_.append(trees)
         known = ~np.isnan(held_out)
-        self.slope_, self.intercept_ = fit_sigmoid(held_out[known], forged[known])
         authentic = known & ~forged
+        if not authentic.any():
+            raise ForensicsError(
+                "Too few groups to set a false-alarm rate. Add authentic photos from other groups."
+            )
+        self.slope_, self.intercept_ = fit_sigmoid(held_out[known], forged[known])
         self.threshold_ = alarm_threshold(
             held_out[authentic], rows.variants[firsts][authentic], self.false_alarm_rate
         )
