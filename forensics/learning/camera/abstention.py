@@ -7,8 +7,9 @@ from forensics.learning.camera.tables import is_unusual
 from forensics.learning.judge import INCONCLUSIVE, UNKNOWN
 
 LEAST_PROBABILITY = 0.6
-# Support is 1 for a typical photo from the training shoot.
-LEAST_SUPPORT = 0.42
+# Support is about 1 for a photo from the training shoot. More is asked where the table is gone,
+# as it would have ruled most strangers out.
+LEAST_SUPPORT, LEAST_SUPPORT_WITHOUT_TABLE = 0.38, 0.5
 # Below this, a typical cosine is no yardstick: unrelated photos reach half of it.
 _LEAST_TYPICAL = 0.3
 # Support for a nat of table likelihood, and for the whole of a camera's pattern.
@@ -37,8 +38,9 @@ def verdicts(
 ) -> np.ndarray:
     best = probabilities.argmax(axis=1)
     own = np.arange(len(best)), best
+    least = np.where(evidence.intact, LEAST_SUPPORT, LEAST_SUPPORT_WITHOUT_TABLE)
     # Sister models share an encoder, which can carry the support; their noise gives them away.
-    fits = (support(evidence, typical)[own] >= LEAST_SUPPORT) & (evidence.spectra[own] > 0)
+    fits = (support(evidence, typical)[own] >= least) & (evidence.spectra[own] > 0)
     # A poor fit blames the camera only if processing cannot be the cause.
     from_a_camera = evidence.intact | [is_unusual(table) for table in tables]
     has_detail = tables[:, 1].any(axis=1)

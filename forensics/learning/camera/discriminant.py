@@ -11,7 +11,7 @@ RANK = 256
 SHRINKAGE = 0.1
 # The directions in which one camera's tiles vary most follow the scene, and are dropped.
 SCENE_DIRECTIONS = 30
-_MOST_ROWS = 4000
+_MOST_ROWS = 16000
 
 
 def class_means(values: np.ndarray, classes: np.ndarray, count: int) -> np.ndarray:

@@ -89,12 +89,12 @@ class Panel:
 
 
 def _evenly(variants: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
-    """Rows among which no variant swamps the rest, as a large source's originals would."""
+    """As many rows of each variant of a label: a shrunk photo has few tiles, so they repeat."""
     generator = np.random.default_rng(seed)
     chosen = []
     for label in np.unique(labels):
         rows = generator.permutation(np.flatnonzero(labels == label))
         kinds, sizes = np.unique(variants[rows], return_counts=True)
         most = min(int(np.median(sizes)), _MOST_ROWS_OF_A_KIND)
-        chosen += [rows[variants[rows] == kind][:most] for kind in kinds]
+        chosen += [np.resize(rows[variants[rows] == kind], most) for kind in kinds]
     return np.sort(np.concatenate(chosen))

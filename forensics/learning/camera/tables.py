@@ -90,6 +90,7 @@ def is_unusual(table: np.ndarray) -> bool:
     coarser = np.rint(np.outer(50 / np.arange(5, 50), STANDARD_TABLES[0]))
     steps = np.concatenate([coarser, STANDARD_TABLES])
     standard = np.stack([steps, steps <= STEPS[-1]], axis=1)
-    quantised = table[1] @ (table[0] > 2) >= _FEWEST_STEPS
+    # Rounding can pass for a step of 1 or 2, so only coarser ones are compared.
+    table = np.stack([table[0], table[1] * (table[0] > 2)])
     overlapping = standard[:, 1] @ table[1] >= _FEWEST_STEPS
-    return bool(quantised and _distances(table, standard[overlapping]).min() >= SAME)
+    return bool(overlapping.any() and _distances(table, standard[overlapping]).min() >= SAME)
