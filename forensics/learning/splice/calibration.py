@@ -28,7 +28,7 @@ def alarm_threshold(scores: np.ndarray, variants: np.ndarray, rate: float) -> fl
     """The score that at most `rate` of new authentic pictures pass, in the worst variant."""
     names, counts = np.unique(variants, return_counts=True)
     # A variant that only a few photos have would set the threshold by guesswork.
-    plentiful = names[counts >= min(1 / rate, counts.max())]
+    plentiful = names[(counts >= 1 / rate) | (counts == counts.max())]
     return max(upper_limit(scores[variants == name], rate) for name in plentiful)
 
 

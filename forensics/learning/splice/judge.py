@@ -21,6 +21,8 @@ from forensics.learning.splits import inner_folds
 
 # Pictures judged at a time, which bounds the memory that votes and distances take.
 _BLOCK = 4096
+# With fewer pictures than plenty, the luck of one deal into folds would set the threshold.
+_DEALS, _PLENTY = 3, 20_000
 
 
 class SpliceJudge:
@@ -36,13 +38,7 @@ class SpliceJudge:
         values = picture_means(rows.values, rows.pictures).astype(np.float32)
         firsts = np.unique(rows.pictures, return_index=True)[1]
         forged, groups = rows.labels[firsts] == SPLICED, rows.groups[firsts]
-        # The folds' own trees are kept: refitted ones would be bolder than the threshold expects.
-        self.committee_ = []
-        held_out = np.full(len(values), np.nan)
-        for fitted, scored in inner_folds(forged, groups, self.seed):
-            trees = BoostedTrees(values[fitted], forged[fitted], rng)
-            held_out[scored] = _mean_log_odds([trees], values[scored])
-            self.committee_.append(trees)
+        self.committee_, held_out = _cross_fit(values, forged, groups, rng)
         known = ~np.isnan(held_out)
         authentic = known & ~forged
         if not authentic.any():
@@ -65,6 +61,23 @@ class SpliceJudge:
         )
         spliced = expit(self.slope_ * scores + self.intercept_)
         return Judgement(np.column_stack([1 - spliced, spliced]), verdicts)
+
+
+def _cross_fit(
+    values: np.ndarray, forged: np.ndarray, groups: np.ndarray, rng: np.random.Generator
+) -> tuple[list[BoostedTrees], np.ndarray]:
+    """The trees of every fold, and each picture's score from those that did not see its group.
+
+    These trees are the model: refitted ones would be bolder than the threshold expects.
+    """
+    committee = []
+    deals = _DEALS if len(values) < _PLENTY else 1
+    held_out = np.ma.masked_all((deals, len(values)))
+    for deal in range(deals):
+        for fitted, scored in inner_folds(forged, groups, int(rng.integers(2**32))):
+            committee.append(BoostedTrees(values[fitted], forged[fitted], rng))
+            held_out[deal, scored] = _mean_log_odds(committee[-1:], values[scored])
+    return committee, held_out.mean(axis=0).filled(np.nan)
 
 
 def _blocks(values: np.ndarray) -> list[np.ndarray]:

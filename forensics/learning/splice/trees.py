@@ -8,7 +8,7 @@ digits of its leaf, and there are no links for a stranger's model file to misdir
 import numpy as np
 from scipy.special import expit
 
-TREES = 200
+TREES = 150
 DEPTH = 3
 _RATE = 0.08
 # Added to a leaf's curvature, in rows: it keeps a leaf of few rows near zero.
