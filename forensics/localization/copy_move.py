@@ -122,7 +122,13 @@ def _verify(smooth: np.ndarray, detail: np.ndarray, placement: Placement) -> _Pa
         return _Pair(placement, region, 0, 0, 0)
     if_exact = np.maximum(np.log1p(detail[region] / _NOISE) - 1, 0).sum()
     exactness = total / max(if_exact, total)
-    return _Pair(placement, region, total * exactness, likeness[region].mean(), exactness)
+    # A pattern or a row of like things leads back into itself; a copy lies apart from its source.
+    apart = (
+        1 - evidence[region] @ _pull(region.view(np.uint8), affine * (1, 1, 0.5))[region] / total
+    )
+    chances = np.sqrt(max(1, smooth.size / 100_000))  # A larger photo holds more coincidences.
+    strength = float(total * exactness * apart**2 / chances)
+    return _Pair(placement, region, strength, likeness[region].mean(), exactness)
 
 
 def _moved_far(affine: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

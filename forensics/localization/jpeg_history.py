@@ -14,6 +14,7 @@ from forensics.localization.quantisation import (
     CONTEXTS,
     FREQUENCIES,
     STANDARD_TABLES,
+    Fits,
     fit_steps,
 )
 from forensics.localization.reading import Reading, to_luma
@@ -116,10 +117,7 @@ def _saves(magnitudes: np.ndarray, contexts: np.ndarray) -> Iterator[np.ndarray]
             return
         free = fits.gains.argmax(axis=1) + 1
         free[fits.gain(free) < (8 if depth else 3) + 0.01 * blocks] = 1
-        # Under a later save most steps are too faint to find alone; a standard table pools them.
-        standard = STANDARD_TABLES[fits.gain(STANDARD_TABLES).sum(axis=1).argmax()]
-        enough = (0.25 if depth else 0.95) * fits.gain(free).sum()
-        earlier = standard if fits.gain(standard).sum() > enough else free
+        earlier = _pooled_steps(fits, free, blocks) if depth else free
         if fits.gain(earlier).sum() < 10:
             return
         yield fits.surprise(earlier).reshape(flat_counts.shape)
@@ -130,17 +128,32 @@ def _saves(magnitudes: np.ndarray, contexts: np.ndarray) -> Iterator[np.ndarray]
         later = np.maximum(later, free)
 
 
+def _pooled_steps(fits: Fits, free: np.ndarray, blocks: float) -> np.ndarray:
+    """Under a later save a step is faint by itself; a standard table pools them all."""
+    standard = STANDARD_TABLES[fits.gain(STANDARD_TABLES).sum(axis=1).argmax()]
+    if fits.gain(standard).sum() < 0.25 * fits.gain(free).sum():
+        return free
+    # Where the whole photo contradicts the table, a save between the two has interfered.
+    steps = np.where(fits.gain(standard) < -0.07 * blocks, 1, standard)
+    return np.where((free > 1) & (fits.gain(free) - fits.gain(steps) > 0.05 * blocks), free, steps)
+
+
 def _suspect(magnitudes: np.ndarray, contexts: np.ndarray, odds: np.ndarray) -> _Suspect:
     against, in_favour = (np.zeros(magnitudes.shape[:2], np.float32) for _ in range(2))
     _add_up(magnitudes, contexts, np.maximum(odds, 0), against)
     _add_up(magnitudes, contexts, np.maximum(-odds, 0), in_favour)
+    # Clipping, and rounding a smooth gradient to whole levels, move a block off its lattice.
+    clipped, liveliness = np.divmod(contexts[..., BLOCK + 1], CONTEXTS)
+    against *= np.where(clipped, 0.8, 1) * np.where(liveliness <= 1, 0.2, 1)
     # Where the save is plain in most blocks, a weak showing is already suspect. Where it is
     # contradicted all over the photo, contradiction means little.
-    dissent = 1.3 * against.sum() / (in_favour.sum() + 1)
-    evidence = np.clip(against / max(dissent, 1) - in_favour * np.clip(dissent, 0.5, 1), -4, 6)
+    dissent = 1.4 * against.sum() / (in_favour.sum() + 1)
+    evidence = np.clip(against / max(dissent, 1) - in_favour * np.clip(dissent, 0.35, 1), -4, 6)
     smooth = blur(evidence, 1.2)
-    region, strength = strongest_region(evidence - 0.2, smooth > 0.1)
-    return _Suspect(strength, region, smooth)
+    # A larger photo gives chance more places to gather in, so it is asked for more.
+    demand = max(1.0, evidence.size / 1500) ** 0.22
+    region, strength = strongest_region(evidence - 0.2 * demand, smooth > 0.1 * demand, 60 * demand)
+    return _Suspect(strength / demand, region, smooth)
 
 
 @kernel

@@ -10,7 +10,8 @@ from forensics.localization.regions import fill_holes, resize, spanning, stronge
 MEASURES = ("separation", "coherence")
 _MOST_CELLS = 6000
 _FEWEST_CELLS = 64
-_COMPONENTS = 12
+_AMPLE_CELLS = 1500
+_COMPONENTS = 10
 _STARTS = 2
 _ROUNDS = 6
 
@@ -21,14 +22,20 @@ def examine(pixels: np.ndarray) -> Reading:
     rows, columns = shares.shape[:2]
     if not rows * columns:
         return Reading()
-    brightness = resize(pixels[: rows * cell, : columns * cell], (rows, columns)).mean(axis=2)
+    brightness, texture = _content(pixels[: rows * cell, : columns * cell], (rows, columns))
     # Cells that are black, burnt out or perfectly flat hold no noise to compare.
     usable = (brightness > 6) & (brightness < 249) & (shares[..., 0] < 0.98)
     if usable.sum() < _FEWEST_CELLS:
         return Reading()
     window = (3, 3) if rows * columns < 1000 else (5, 5)
-    pooled = np.sqrt(np.maximum(cv2.blur(shares * usable[..., None], window), 0))[usable]
-    points = _principal_components(pooled / np.linalg.norm(pooled, axis=1, keepdims=True))
+    unexplained = np.zeros_like(shares)
+    unexplained[usable] = _less_content(
+        np.sqrt(shares[usable]), brightness[usable], texture[usable]
+    )
+    pooled = cv2.blur(unexplained, window)[usable]
+    points = _principal_components(
+        pooled / cv2.blur(usable.astype(np.float32), window)[usable, None]
+    )
     odds = np.zeros((rows, columns), np.float32)
     odds[usable] = _split(points)
     region, _ = strongest_region(np.minimum(odds, 5), odds > 0)
@@ -39,13 +46,29 @@ def examine(pixels: np.ndarray) -> Reading:
     coherence = region.sum() / (odds > 0).sum()
     measures = {"separation": separation, "coherence": coherence}
     return Reading(
-        (separation * coherence) ** 2,
+        # Few cells split well by chance.
+        float((separation * coherence) ** 2 * min(1, len(inside) / _AMPLE_CELLS)),
         measures,
         spanning(fill_holes(region), cell, pixels.shape),
         spanning(np.clip(odds / 4, -4, 4), cell, pixels.shape),
         slack=cell * window[0] // 2,
         claim="has fine noise unlike that of the rest of the photo",
     )
+
+
+def _content(pixels: np.ndarray, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's brightness, and its texture at a scale too coarse to hold noise."""
+    coarse = resize(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), (4 * shape[0], 4 * shape[1]))
+    texture = np.log1p(np.abs(cv2.Laplacian(coarse, cv2.CV_32F)))
+    return resize(coarse.astype(np.float32), shape), resize(texture, shape)
+
+
+def _less_content(shares: np.ndarray, brightness: np.ndarray, texture: np.ndarray) -> np.ndarray:
+    """Regress out what the scene explains, or the split would be sky against ground."""
+    light = np.log(brightness + 10)
+    terms = [np.ones_like(light), light, texture, light**2, texture**2, light * texture]
+    basis, _ = np.linalg.qr(np.column_stack(terms))
+    return shares - basis @ (basis.T @ shares)
 
 
 def _principal_components(points: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ _SPREADS = 0.15 * 1.65 ** np.arange(12)
 _STRAYS = 0.03
 # What happens to a coefficient between saves, as (share, standard deviation): pixels are rounded,
 # and in the second case also clipped at black or white.
-_JITTERS = (((0.93, 0.42), (0.07, 1.2)), ((0.5, 0.9), (0.5, 3.0)))
+_JITTERS = (((0.93, 0.42), (0.07, 1.2)), ((0.5, 0.9), (0.35, 3.0), (0.15, 7.0)))
 # Annex K of the JPEG standard. Most software scales this table by a quality setting.
 _STANDARD_TABLE = np.array([
     16, 11, 10, 16, 24, 40, 51, 61, 12, 12, 14, 19, 26, 58, 60, 55,
@@ -51,7 +51,7 @@ class Fits(NamedTuple):
             later, step = self.later[frequency], earlier[frequency] - 1
             spreads = self.spreads[frequency]
             _compare(_log_chances(later), _levels(later), spreads, step, odds[frequency])
-        return np.clip(odds, -2, 3.5)
+        return odds
 
     def periodic_gain(self) -> float:
         """The gain that comes from peaks at multiples of a step, and not from zeros alone."""
@@ -115,7 +115,9 @@ def _compare(
             for magnitude in range(CEILING):
                 once = log_chances[clipped, levels[magnitude], spreads[context, 0], 0]
                 twice = log_chances[clipped, levels[magnitude], spreads[context, step], step]
-                odds[clipped, context, magnitude] = once - twice
+                # Zero lies on every lattice, so it never speaks against a save.
+                most = 3.5 if levels[magnitude] else 0.0
+                odds[clipped, context, magnitude] = max(-2.0, min(once - twice, most))
 
 
 @functools.cache

@@ -5,12 +5,18 @@ import numpy as np
 from forensics.kernels.opencv import cv2
 
 
-def strongest_region(evidence: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, float]:
-    """The connected part of `candidates` that holds the most evidence, and how much it holds."""
+def strongest_region(
+    evidence: np.ndarray, candidates: np.ndarray, enough: float = np.inf
+) -> tuple[np.ndarray, float]:
+    """The connected part of `candidates` that holds the most evidence, and how much it holds.
+
+    Other parts are marked with it if they hold `enough`.
+    """
     count, labels = cv2.connectedComponents(candidates.view(np.uint8))
     totals = np.bincount(labels[candidates], evidence[candidates], count)
-    best = int(totals.argmax())
-    return (labels == best) & candidates, float(totals[best])
+    chosen = totals >= enough
+    chosen[totals.argmax()] = True
+    return chosen[labels] & candidates, float(totals.max())
 
 
 def fill_holes(region: np.ndarray) -> np.ndarray:
