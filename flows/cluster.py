@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster
+from distributed import Client, KilledWorker, LocalCluster
+from distributed.comm import CommClosedError
 from distributed.system import MEMORY_LIMIT
 
 from forensics.errors import ForensicsError, UsageError
@@ -39,6 +41,8 @@ def _local_cluster(workers: int | None) -> LocalCluster:
         host=_LOOPBACK,
         dashboard_address=f"{_LOOPBACK}:0",
         worker_dashboard_address=None,
+        # Ctrl-C reaches every process; the command alone should act on it.
+        preload=["import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"],
         silence_logs=logging.CRITICAL,
     )
 
@@ -74,4 +78,9 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
             stack.enter_context(dask.config.set(_LOCAL_SETTINGS))
             client = Client(stack.enter_context(_local_cluster(workers)))
         stack.callback(_enclosing.reset, _enclosing.set((scheduler, stack.enter_context(client))))
-        yield client
+        try:
+            yield client
+        except (KilledWorker, CancelledError, CommClosedError) as error:
+            raise ForensicsError(
+                "Lost the Dask scheduler or a worker. Finished photos are kept; run again."
+            ) from error

@@ -1,5 +1,6 @@
 """Local paths and fsspec URLs, read and written alike. Writes are whole and durable."""
 
+import errno
 import os
 import shutil
 import stat
@@ -41,13 +42,15 @@ def name_of(path: str) -> str:
 
 @contextmanager
 def _remote(url: str) -> Iterator[tuple[Any, str]]:
-    """The URL's file system and path. Any fault but a missing file means that it is unreachable."""
+    """The URL's file system and path. A fault that is not about one file is an outage."""
     import fsspec
 
     try:
         yield fsspec.url_to_fs(url, use_listings_cache=False)
     except (FileNotFoundError, FileExistsError, ForensicsError):
         raise
+    except PermissionError as error:
+        raise PermissionError(errno.EACCES, str(error), url) from error
     except Exception as error:
         raise ForensicsError(f"Cannot reach {url}: {error}") from error
 

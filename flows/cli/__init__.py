@@ -1,9 +1,12 @@
 """The command line. Heavy imports wait until a command needs them."""
 
+import gc
 import os
 
 
 def main() -> None:
+    # Imports make millions of objects and free almost none.
+    gc.set_threshold(100_000)
     # Prefect's own log would print a traceback for a user's mistake; the UI still has it.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")

@@ -1,46 +1,52 @@
 """Run a flow from the command line."""
 
-import gc
 from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
 import flows
 from flows import defaults
+from forensics.errors import ForensicsError
 
 
-def _refuse_early(parameters: dict[str, Any]) -> None:
-    """Mistakes that can be named in a moment, before a server and a cluster are started."""
+def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
+    """Name the mistakes that take a moment to find, and say which kernels the flow will need."""
+    from forensics import files
     from forensics.features import feature_set
+    from forensics.learning.recipe import load_recipe
     from forensics.photos.source import has_more_photos, list_source
     from forensics.photos.variants import expand
     from forensics.settings import split_names
 
     expand(split_names(parameters.get("variants") or ""))
-    for spec in split_names(parameters.get("features") or ""):
-        feature_set(spec)
-    if "recipe" in parameters:
-        from forensics.learning.recipe import load_recipe
-
-        load_recipe(parameters["recipe"], parameters["task"])
-    if (source := parameters.get("source")) and not has_more_photos([source], 1):
+    features = split_names(parameters.get("features") or "")
+    for task in {"train": [parameters.get("task", "")], "demo": ["splice", "camera"]}.get(name, []):
+        features += load_recipe(parameters.get("recipe"), task).feature_choices[0]
+    features = [feature_set(spec).spec for spec in features]
+    if (model := parameters.get("model")) and not files.exists(files.absolute(model)):
+        raise ForensicsError(f"{model} does not exist. `forensics train` makes a model.")
+    if (source := parameters.get("source")) and not has_more_photos([source], 0):
         list_source(source)
+    return features
 
 
 def launch(name: str, *, cluster: Any = None, **parameters: Any) -> dict[str, Any]:
     """`cluster` is the workers and scheduler, for a flow that has no such parameters."""
     from flows.prefect_server import prefect_server
 
-    # Imports make millions of objects and free almost none.
-    gc.disable()
+    workers, scheduler = cluster or (parameters["workers"], parameters["scheduler"])
     with prefect_server() as server:
-        _refuse_early(parameters)
-        from flows.cluster import connect
+        features = _checked_features(name, parameters)
+        from distributed import fire_and_forget
 
-        with connect(*(cluster or (parameters["workers"], parameters["scheduler"]))):
+        from flows.cluster import connect
+        from forensics.extraction.measure import warm_up
+
+        with connect(workers, scheduler) as client:
+            if not scheduler:
+                # While the server starts, each worker compiles other kernels for the shared cache.
+                fire_and_forget(client.map(warm_up, features))
             flow = getattr(flows, name)
-            gc.freeze()
-            gc.enable()
             with server.in_use():
                 return flow(**parameters)
 

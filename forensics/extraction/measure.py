@@ -37,5 +37,10 @@ def feature_rows(pixels: np.ndarray, features: Sequence[str], variant: str) -> n
     return np.concatenate(parts).reshape(len(parts) // len(features), -1)
 
 
+def warm_up(spec: str) -> None:
+    """Compile a feature set's kernels, or load them from the cache."""
+    feature_set(spec).compute(np.random.default_rng(0).integers(100, 120, (256, 256, 3), np.uint8))
+
+
 def surveyed_pixels(path: str, sha256: str) -> np.ndarray:
     return decode(surveyed_bytes(path, sha256), path)

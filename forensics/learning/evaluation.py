@@ -9,7 +9,7 @@ import pandas as pd
 
 from forensics.errors import ForensicsError
 from forensics.learning import metrics
-from forensics.learning.groups import given_groups, origins
+from forensics.learning.groups import given_groups, group_digests, origins
 from forensics.learning.labels import Labelled, quoted, settle, splice_labels
 from forensics.learning.model import Model
 from forensics.learning.training import photo_digests, run_record
@@ -117,6 +117,12 @@ def score(store: Store, model: Model, trial: Trial, photos: pd.DataFrame) -> dic
     findings = list(trial.labelled.notes)
     if trial.trained_on:
         findings.append(f"{trial.trained_on} photos were left out: the model was trained on them.")
+    groups = photos.group.iloc[trial.unseen]
+    if related := np.isin(group_digests(groups[groups != ""]), model.trained_on).sum():
+        findings.append(
+            f"{related} photos are in groups named like training groups. If they are the same "
+            "devices, shoots or source photos, the score is flattered."
+        )
     record = {
         "task": model.task,
         "labels": model.labels,

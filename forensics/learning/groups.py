@@ -1,5 +1,6 @@
 """Which photos must stay on one side of a split."""
 
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,12 @@ class Groups:
 def origins(photos: pd.DataFrame) -> pd.Series:
     """The hash of each photo or, for an exported variant, of its parent."""
     return photos.parent.where(photos.parent != "", photos.sha256)
+
+
+def group_digests(groups: pd.Series) -> np.ndarray:
+    """The SHA-256 of each group's name, in any letter case."""
+    hashes = (hashlib.sha256(name.casefold().encode()).digest() for name in groups)
+    return np.fromiter(hashes, "S32", len(groups))
 
 
 def linked(*keys: pd.Series) -> np.ndarray:

@@ -38,7 +38,7 @@ class Model:
     tiling: str
     judge: Judge
     cameras: dict[str, list[str]]  # the EXIF cameras of each label's training photos
-    trained_on: np.ndarray  # SHA-256 digests
+    trained_on: np.ndarray  # the SHA-256 digests of photos, and of the names of their groups
     record: dict[str, Any]  # how it was trained, and what it scored
 
     @property

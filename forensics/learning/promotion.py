@@ -12,7 +12,7 @@ from forensics.extraction.extract import extract
 from forensics.extraction.fanout import Runner
 from forensics.features import feature_set
 from forensics.learning import evaluation, metrics
-from forensics.learning.groups import given_groups, origins
+from forensics.learning.groups import given_groups, group_digests, origins
 from forensics.learning.labels import Labelled, quoted
 from forensics.learning.model import Model
 from forensics.learning.recipe import Recipe
@@ -30,10 +30,8 @@ _Z_ONE_SIDED_95 = 1.645
 def fixed_holdout(labelled: Labelled) -> Split:
     """Hold out a fifth of the groups by a hash of their names, so that no night moves one."""
     photos, groups = labelled.photos, given_groups(labelled.photos)
-    names = photos.group.str.casefold().where(photos.group != "", origins(photos))
-    chosen = np.fromiter(
-        (hashlib.sha256(name.encode()).digest()[0] < 256 / HELD_OUT_FOLDS for name in names), bool
-    )
+    names = photos.group.where(photos.group != "", origins(photos))
+    chosen = group_digests(names).view(np.uint8)[::32] < 256 / HELD_OUT_FOLDS
     used = in_hash_order(labelled)
     is_held_out = np.isin(groups.numbers[used], groups.numbers[chosen])
     check_split(photos.label.iloc[used], is_held_out, every_label=False)

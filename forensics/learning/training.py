@@ -1,7 +1,7 @@
 """Split a source, fit on one side, measure on the other, and assemble the model."""
 
-import importlib
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -13,13 +13,15 @@ from forensics.errors import ForensicsError
 from forensics.extraction.survey import failure_summary
 from forensics.learning import metrics
 from forensics.learning.audit import audit
-from forensics.learning.groups import Groups, origins
+from forensics.learning.camera.judge import CameraJudge
+from forensics.learning.groups import Groups, group_digests, origins
 from forensics.learning.judge import Judge
 from forensics.learning.labels import Labelled
 from forensics.learning.model import Model
 from forensics.learning.model_folder import versions
 from forensics.learning.plan import Plan, plan_variants
 from forensics.learning.recipe import Recipe
+from forensics.learning.splice.judge import SpliceJudge
 from forensics.learning.splits import HELD_OUT_FOLDS, check_split, deal
 from forensics.learning.training_rows import TrainingRows
 from forensics.learning.verdicts import TOO_SMALL, stored_verdicts
@@ -27,9 +29,9 @@ from forensics.store.index import digests
 from forensics.store.selection import Request, select
 from forensics.store.store import Store
 
-_JUDGES = {
-    "camera": ("forensics.learning.camera.judge", "CameraJudge"),
-    "splice": ("forensics.learning.splice.judge", "SpliceJudge"),
+_DEFAULT_JUDGES: dict[str, Callable[[Recipe], Any]] = {
+    "camera": lambda recipe: CameraJudge(recipe.seed),
+    "splice": lambda recipe: SpliceJudge(recipe.seed, recipe.false_alarm_rate),
 }
 _JUDGE_BYTES = 2**29
 _SPREAD_ROWS = 2000
@@ -133,9 +135,8 @@ def fit(store: Store, recipe: Recipe, split: Split, plan: Plan, photos: np.ndarr
         details["settings"] = candidate.found.settings
         details["spread_after"] = candidate.reduced.std(axis=0).tolist()
     else:
-        module, name = _JUDGES[recipe.judge]
         rows = rows.sample(_JUDGE_BYTES // (4 * rows.selection.width))
-        judge = getattr(importlib.import_module(module), name)(seed=recipe.seed).fit(rows.read())
+        judge = _DEFAULT_JUDGES[recipe.judge](recipe).fit(rows.read())
     details["spread_before"] = rows.selection.take(slice(_SPREAD_ROWS)).read().std(axis=0).tolist()
     details |= {"rows": len(rows), "seconds": time.perf_counter() - started}
     return Fitted(judge, rows.selection.features, details)
@@ -201,13 +202,15 @@ def assemble(
     recipe: Recipe, split: Split, fitted: Fitted, photos: np.ndarray, record: dict[str, Any]
 ) -> Model:
     """The model of a judge that was fitted on `photos`."""
-    trained = split.photos[["label", "camera", "sha256", "parent"]].iloc[photos]
+    trained = split.photos[["label", "camera", "sha256", "parent", "group"]].iloc[photos]
     pairs = trained[["label", "camera"]].drop_duplicates()
     cameras = {
         label: sorted(set(pairs.camera[pairs.label == label]) - {""})
         for label in fitted.judge.classes_.tolist()
     }
-    trained_on = np.unique(digests(origins(trained)))
+    trained_on = np.union1d(
+        digests(origins(trained)), group_digests(trained.group[trained.group != ""])
+    )
     # The model may be shared, so it holds no paths.
     kept = {key: value for key, value in record.items() if key not in ("failures", "source")}
     return Model(

@@ -35,4 +35,4 @@ def _scattered(origins: list[tuple[int, int]], side: int) -> list[tuple[int, int
 
 
 def _clipped_share(sample: np.ndarray) -> float:
-    return float(np.mean((sample.min(axis=2) >= 250) | (sample.max(axis=2) <= 5)))
+    return float(np.mean((sample.min(axis=2) >= 250) | (sample.max(axis=2) <= 1)))

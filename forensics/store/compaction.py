@@ -40,9 +40,13 @@ def swap(store: Store, old: Sequence[Segment], new: Sequence[Segment]) -> None:
 
     def change(manifest: Manifest) -> None:
         if all(segment.name in manifest.segments for segment in old):
-            for segment in old:
-                del manifest.segments[segment.name]
-            manifest.segments.update({segment.name: segment for segment in new})
+            # In the first one's place, so that every run agrees which copy of a row counts.
+            successors = {segment.name: () for segment in old} | {old[0].name: new}
+            manifest.segments = {
+                kept.name: kept
+                for name, segment in manifest.segments.items()
+                for kept in successors.get(name, [segment])
+            }
 
     manifests.publish(store.path, change)
     live = store.manifest().segments
@@ -84,7 +88,7 @@ def compact(store: Store, *, prune: bool = False, only_if_due: bool = False) -> 
     def merge(manifest: Manifest) -> None:
         listed = None
         if prune:
-            hashes = current_photos(store, manifest, ["path", "sha256"]).sha256
+            hashes = current_photos(store, manifest, []).sha256
             listed = digests(hashes[hashes != ""])
         segments = manifest.segments.values()
         for feature in dict.fromkeys(segment.feature for segment in segments):

@@ -17,19 +17,26 @@ from forensics.store.store import Store
 if TYPE_CHECKING:
     import xarray as xr
 
-PHOTO_COLUMNS = ["path", "sha256", "label", "group"]
-
 
 def current_photos(store: Store, manifest: Manifest, columns: list[str]) -> pd.DataFrame:
-    """The photos of every listing. The newest one to hold a path or a content speaks for it."""
+    """The photos of every listing, with the given columns besides path and sha256."""
+    columns = ["path", "sha256", *columns]
     merged = pd.DataFrame(columns=columns, dtype="str")
-    for file in reversed(manifest.listings.values()):
-        photos = store.read_listing(file, columns)
-        if len(merged):
-            known = photos.sha256.isin(merged.sha256) & (photos.sha256 != "")
-            photos = pd.concat([merged, photos[~known & ~photos.path.isin(merged.path)]])
-        merged = photos
+    for source, file in reversed(manifest.listings.items()):
+        older = store.read_listing(file, columns)
+        merged = _merge(merged, older, source) if len(merged) else older
     return merged.sort_values("path", kind="stable", ignore_index=True)
+
+
+def _merge(newer: pd.DataFrame, older: pd.DataFrame, source: str) -> pd.DataFrame:
+    superseded = older.path.isin(newer.path)
+    # Naming a photo alone, as `predict` may, does not take its label or group away.
+    known = older[superseded].drop_duplicates("path").set_index("path")
+    for name in {"label", "group"} & set(newer):
+        newer[name] = newer[name].where(newer[name] != "", newer.path.map(known[name]).fillna(""))
+    if not files.is_remote(source) and not all(map(files.exists, source.split("\n"))):
+        superseded |= older.sha256.isin(newer.sha256)  # The source was moved.
+    return pd.concat([newer, older[~superseded]], ignore_index=True)
 
 
 def stored_rows(store: Store, spec: str) -> tuple[pd.DataFrame, Selection]:
@@ -37,7 +44,7 @@ def stored_rows(store: Store, spec: str) -> tuple[pd.DataFrame, Selection]:
     key = feature_key(feature_set(spec))
     photos, variants = store.consistently(
         lambda manifest: (
-            current_photos(store, manifest, PHOTO_COLUMNS),
+            current_photos(store, manifest, ["label", "group"]),
             sorted(read_index(store.path, manifest, key).variants),
         )
     )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -72,7 +73,10 @@ def verify(place: files.Place) -> list[str]:
 
 def heal(store: Store) -> None:
     """Drop damaged rows and listings. Only segments whose files were touched are read."""
-    manifest = store.manifest()
+    store.consistently(partial(_heal, store))
+
+
+def _heal(store: Store, manifest: Manifest) -> None:
     present = defaultdict(list)
     root = f"{store.path}/segments"
     for file in files.tree(root):

@@ -10,7 +10,7 @@ from forensics.store.store import Store
 
 def status(store: Store) -> dict[str, Any]:
     def describe(manifest: Manifest) -> dict[str, Any]:
-        photos = current_photos(store, manifest, ["path", "sha256", "error"])
+        photos = current_photos(store, manifest, ["error"])
         rows: dict[str, int] = {}
         for segment in manifest.segments.values():
             rows[segment.feature] = rows.get(segment.feature, 0) + segment.rows

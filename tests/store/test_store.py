@@ -1,5 +1,6 @@
 import json
 import multiprocessing
+import shutil
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -153,3 +154,12 @@ def test_an_export_holds_the_same_rows(store, tmp_path, suffix):
 def test_two_sources_share_a_store(store, new_cameras):
     assert counts(build(new_cameras, store)) == (12, 12, 0, 0)
     assert len(contents(store)) == 48
+
+
+def test_naming_one_photo_keeps_its_label_and_a_copy_hides_nothing(store, photos, tmp_path):
+    path = next(photos.rglob("*.jpg"))
+    build(path, store)
+    build(shutil.copy(path, tmp_path), store)
+    data = open_features(store, "rlrn")
+    assert data.sizes["row"] == 37
+    assert data.label[data.path == str(path)].item() == path.parent.name

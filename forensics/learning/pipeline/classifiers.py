@@ -21,7 +21,7 @@ class Kind(NamedTuple):
 
 
 def _logistic(settings: Classifier, rows: int, seed: int) -> Search:
-    return LogisticRegression(max_iter=300), {"C": [1 / penalty for penalty in settings.penalty]}
+    return LogisticRegression(max_iter=300), {"alpha": list(settings.penalty)}
 
 
 def _knn(settings: Classifier, rows: int, seed: int) -> Search:
@@ -30,9 +30,9 @@ def _knn(settings: Classifier, rows: int, seed: int) -> Search:
 
 
 def _network(settings: Classifier, rows: int, seed: int) -> Search:
-    # Sigmoid units as in the paper; they do not train well when stacked.
-    activation = "logistic" if len(settings.layers) == 1 else "relu"
-    network = MLPClassifier(settings.layers, activation, solver="lbfgs", random_state=seed)
+    # The paper's sigmoid units and whole-batch descent do not suit stacked layers.
+    activation, solver = ("logistic", "lbfgs") if len(settings.layers) == 1 else ("relu", "adam")
+    network = MLPClassifier(settings.layers, activation, solver=solver, random_state=seed)
     return network, {"alpha": list(settings.penalty)}
 
 
@@ -43,7 +43,7 @@ def _svm(settings: Classifier, rows: int, seed: int) -> Search:
 def _descent(loss: str) -> Callable[[Any, int, int], Any]:
     return lambda best, rows, seed: SGDClassifier(
         loss,
-        alpha=1 / (best.C * rows),
+        alpha=(1 / best.C if loss == "hinge" else best.alpha) / rows,
         learning_rate="constant",
         # Kernel features have unit length; standardised ones are far longer.
         eta0=0.5 if loss == "hinge" else 0.01,
@@ -53,10 +53,9 @@ def _descent(loss: str) -> Callable[[Any, int, int], Any]:
 
 
 def _adam(best: MLPClassifier, rows: int, seed: int) -> MLPClassifier:
-    batch = 200  # scikit-learn divides the penalty by the batch's size, not by the data's
-    return MLPClassifier(
-        best.hidden_layer_sizes, best.activation, alpha=best.alpha * batch / rows, random_state=seed
-    )
+    # scikit-learn divides the penalty by the size of a batch: all the rows, or Adam's 200.
+    alpha = best.alpha * (200 / rows if best.solver == "lbfgs" else 1)
+    return MLPClassifier(best.hidden_layer_sizes, best.activation, alpha=alpha, random_state=seed)
 
 
 KINDS = {
