@@ -77,12 +77,17 @@ def prefect_server(ui_port: int | None = None) -> Iterator[Server]:
     with listener:
         api = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
         kind = "embedded" if ui_port is None else "ui"
+        # By default, any web page open in a browser could call the API and launch flows.
+        own_pages_only = {
+            "PREFECT_SERVER_UI_API_URL": "/api",
+            "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": api.removesuffix("/api"),
+        }
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "flows.server_process", str(listener.fileno()), kind, api],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-            env=os.environ | {"PREFECT_SERVER_UI_API_URL": "/api"},
+            env=os.environ | own_pages_only,
             start_new_session=True,  # It must outlive Ctrl-C, to record the interruption.
         )
     try:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 
 
 def main() -> None:
@@ -10,6 +11,9 @@ def main() -> None:
     # Prefect's own log would print a traceback for a user's mistake; the UI still has it.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
+    # The workers have the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     from flows.cli.commands import app
     from flows.cli.output import fail
     from forensics.errors import ForensicsError, UsageError

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from forensics.errors import ForensicsError
 from forensics.extraction.survey import failure_summary
@@ -120,6 +121,8 @@ def check_rows(rows: TrainingRows) -> None:
         )
 
 
+# BLAS's threads spin against busy workers, and would make results depend on the core count.
+@threadpool_limits.wrap(1)
 def fit(store: Store, recipe: Recipe, split: Split, plan: Plan, photos: np.ndarray) -> Fitted:
     started = time.perf_counter()
     choices = [stored_rows(store, split, plan, each, photos) for each in recipe.feature_choices]

@@ -5,6 +5,8 @@ import io
 import itertools
 import os
 import posixpath
+import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from forensics.spreadsheet import unguarded
 SUFFIXES = ("csv", "tsv", "txt")
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 100
+_INVISIBLE = re.compile("[\0\u200b\ufeff]")
 
 
 class Listed(NamedTuple):
@@ -22,6 +25,11 @@ class Listed(NamedTuple):
     label: str = ""
     group: str = ""
     mask: str = ""
+
+
+def plain_name(name: str) -> str:
+    """A label or group, without the differences that nobody can see."""
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", name)).split())
 
 
 def read_manifest(manifest: str) -> Iterator[Listed]:
@@ -74,8 +82,8 @@ def _rows(manifest: str, lines: Iterator[str]) -> Iterator[Listed]:
         mask = row.get("mask", "")
         yield Listed(
             _resolve(row["path"], folder),
-            row.get("label", ""),
-            row.get("group", ""),
+            plain_name(row.get("label", "")),
+            plain_name(row.get("group", "")),
             mask and _resolve(mask, folder),
         )
 

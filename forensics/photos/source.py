@@ -11,7 +11,7 @@ import pandas as pd
 from forensics import files
 from forensics.errors import ForensicsError
 from forensics.photos import kinds, manifest
-from forensics.photos.manifest import Listed
+from forensics.photos.manifest import Listed, plain_name
 
 _ROWS_AT_ONCE = 20_000
 _REMOTE_REQUESTS = 32
@@ -107,7 +107,7 @@ class _Walker:
                 yield from self._folder(path, label, seen)
             else:
                 # Each label has its own record, so a folder linked under two is listed under both.
-                yield from self._folder(path, name, seen | {stamp})
+                yield from self._folder(path, plain_name(name) or name, seen | {stamp})
 
     def _is_photo(self, path: str, name: str, stamp: str) -> bool:
         suffix = kinds.suffix_of(name)

@@ -56,6 +56,11 @@ def test_an_ambiguous_manifest_names_the_cause(tmp_path, text, cause):
         listed(tmp_path, text)
 
 
+def test_labels_that_look_the_same_are_the_same(tmp_path):
+    rows = listed(tmp_path, "path,label\na,Café X\nb,Cafe\u0301\u00a0X\nc,Café  X\u200b\n")
+    assert {label for _, label, _ in rows} == {"Café X"}
+
+
 def test_formulas_stay_text_and_read_back_unchanged(tmp_path):
     labels = ["=1+1", "'=x", "+a", "-b", "@c", "it's"]
     text = csv_bytes(pd.DataFrame({"path": list("abcdef"), "label": labels})).decode()
