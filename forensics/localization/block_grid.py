@@ -12,7 +12,7 @@ _MOST_TILES = 3000
 _SMALLEST_TILE = 32
 _FINE_WAVES = BASIS[3:].copy()
 # Standard scores: what chance alone reaches over a few tiles, and the most that one may add.
-_CHANCE = 1.0
+_CHANCE = 1.5
 _CERTAIN = 10
 
 

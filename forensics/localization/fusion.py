@@ -61,7 +61,7 @@ def draw_mask(
 
 
 def _repeats(region: np.ndarray, mask: np.ndarray) -> bool:
-    return (region & mask).sum() > 0.3 * region.sum()
+    return (region & mask).sum() > 0.3 * min(region.sum(), mask.sum())
 
 
 def draw_heat(

@@ -108,7 +108,7 @@ def _saves(magnitudes: np.ndarray, contexts: np.ndarray) -> Iterator[np.ndarray]
     flat_counts = np.zeros((FREQUENCIES, 2 * CONTEXTS, CEILING + 1), np.float32)
     _count(magnitudes, contexts, flat_counts)
     counts = flat_counts.reshape(FREQUENCIES, 2, CONTEXTS, -1)
-    blocks = counts[1, ..., :CEILING].sum()
+    blocks = float(counts[1, ..., :CEILING].sum())
     later = np.ones(FREQUENCIES, np.int64)
     for depth in range(_SAVES):
         fits = fit_steps(counts, later)
@@ -147,7 +147,7 @@ def _suspect(magnitudes: np.ndarray, contexts: np.ndarray, odds: np.ndarray) -> 
     against *= np.where(clipped, 0.8, 1) * np.where(liveliness <= 1, 0.2, 1)
     # Where the save is plain in most blocks, a weak showing is already suspect. Where it is
     # contradicted all over the photo, contradiction means little.
-    dissent = 1.4 * against.sum() / (in_favour.sum() + 1)
+    dissent = 1.4 * float(against.sum() / (in_favour.sum() + 1))
     evidence = np.clip(against / max(dissent, 1) - in_favour * np.clip(dissent, 0.35, 1), -4, 6)
     smooth = blur(evidence, 1.2)
     # A larger photo gives chance more places to gather in, so it is asked for more.

@@ -62,8 +62,8 @@ def _verdict(score: float) -> str:
 
 
 def _is_flat(pixels: np.ndarray) -> bool:
-    changes = np.count_nonzero(cv2.absdiff(pixels[1:, 1:], pixels[:-1, :-1]))
-    return changes < _LEAST_DETAIL * pixels.size
+    steps = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    return int(np.count_nonzero(steps)) < _LEAST_DETAIL * pixels.size
 
 
 def _no_answer(shape: tuple[int, ...], reason: str) -> Finding:

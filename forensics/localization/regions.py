@@ -4,6 +4,8 @@ import numpy as np
 
 from forensics.kernels.opencv import cv2
 
+_LONGEST = 30_000  # OpenCV's warps index with 16 bits.
+
 
 def strongest_region(
     evidence: np.ndarray, candidates: np.ndarray, enough: float = np.inf
@@ -61,5 +63,5 @@ def resize(plane: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 def shrink_to(pixels: np.ndarray, most_pixels: int) -> np.ndarray:
     """The photo, reduced by a whole factor if it is larger than `most_pixels`."""
     height, width = pixels.shape[:2]
-    factor = int(np.ceil(np.sqrt(height * width / most_pixels)))
+    factor = int(np.ceil(max(np.sqrt(height * width / most_pixels), max(height, width) / _LONGEST)))
     return resize(pixels, (-(-height // factor), -(-width // factor))) if factor > 1 else pixels

@@ -17,6 +17,7 @@ _BESIDE = np.array([[1, 1, 0, 1, 1]], np.uint8)
 _UNIT = 16  # Hardness is kept in bytes, in sixteenths.
 # Frames and the rims that scanners leave lie within this many pixels of the border.
 _RIM = 8
+_PLAIN = 24  # Grey levels by which a frame may vary, JPEG ringing included.
 _WORTH_OUTLINING = 25
 
 
@@ -37,8 +38,8 @@ def examine(pixels: np.ndarray) -> Reading:
     if strength < _WORTH_OUTLINING:
         return Reading(strength, measures)
     strong = strengths[seams] > 0.04 * strength
-    region = enclosed_by(y[strong], x[strong], pixels.shape[:2])
-    slack = round(2 * len(pixels) / len(region))
+    region, guessed = enclosed_by(y[strong], x[strong], pixels.shape[:2])
+    slack = round((2 + 40 * max(0, guessed - 0.15)) * len(pixels) / len(region))
     claim = "is bounded by a cut edge, sharper than a lens can draw"
     return Reading(strength, measures, region.astype(np.float32), slack=slack, claim=claim)
 
@@ -57,8 +58,15 @@ def _hard_cracks(pixels: np.ndarray) -> tuple[np.ndarray, ...]:
     margins = np.log2(np.maximum(both_ways, 1))
     # Frames and JPEG block edges are hard too, but straight, so turns count for the most.
     evidence = _STRAIGHT_WEIGHT * margins.max(axis=0) + margins.min(axis=0)
-    from_border = np.minimum.reduce([y, x, hard.shape[0] - y, hard.shape[1] - x])
+    left, top, width, height = _inside_frame(pixels)
+    from_border = np.minimum.reduce([y - top, x - left, top + height - y, left + width - x])
     return y, x, evidence * (from_border > _RIM), pieces.ravel()[corners]
+
+
+def _inside_frame(pixels: np.ndarray) -> tuple[int, int, int, int]:
+    """Left, top, width and height of what is left when plain margins are trimmed."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    return cv2.boundingRect((cv2.absdiff(grey, int(grey[0, 0])) > _PLAIN).view(np.uint8))
 
 
 def _join(y: np.ndarray, x: np.ndarray) -> np.ndarray:

@@ -30,4 +30,6 @@ def _flood(region: np.ndarray, pixels: np.ndarray, slack: int) -> np.ndarray:
         cv2.copyMakeBorder(plane, 1, 1, 1, 1, cv2.BORDER_REPLICATE) for plane in (pixels, markers)
     )
     flooded = cv2.watershed(*padded)[1:-1, 1:-1]
-    return np.where(flooded > 0, flooded == _INSIDE, region)
+    # Where there is no edge to follow, a watershed wanders through the noise.
+    inside = np.where(flooded > 0, flooded == _INSIDE, region)
+    return cv2.medianBlur(inside.view(np.uint8), 2 * min(slack, 3) + 1).view(bool)
