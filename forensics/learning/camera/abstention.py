@@ -3,17 +3,16 @@
 import numpy as np
 
 from forensics.learning.camera.panel import Evidence
-from forensics.learning.camera.tables import is_unusual
 from forensics.learning.judge import INCONCLUSIVE, UNKNOWN
 
 LEAST_PROBABILITY = 0.6
 # Support is about 1 for a photo from the training shoot. More is asked where the table is gone,
 # as it would have ruled most strangers out.
-LEAST_SUPPORT, LEAST_SUPPORT_WITHOUT_TABLE = 0.38, 0.5
+LEAST_SUPPORT, LEAST_SUPPORT_WITHOUT_TABLE = 0.3, 0.5
 # Below this, a typical cosine is no yardstick: unrelated photos reach half of it.
 _LEAST_TYPICAL = 0.3
 # Support for a nat of table likelihood, and for the whole of a camera's pattern.
-_TABLE, _PATTERN = 0.06, 0.5
+_TABLE, _PATTERN = 0.12, 0.5
 # The share of its pattern that speaks neither for a camera nor against it, and the most counted.
 _NEUTRAL_SHARE, _AMPLE_SHARE = 0.6, 0.8
 # A pattern of this many standard errors counts half: a fainter one is easily lost in noise.
@@ -42,10 +41,10 @@ def verdicts(
     # Sister models share an encoder, which can carry the support; their noise gives them away.
     fits = (support(evidence, typical)[own] >= least) & (evidence.spectra[own] > 0)
     # A poor fit blames the camera only if processing cannot be the cause.
-    from_a_camera = evidence.intact | [is_unusual(table) for table in tables]
+    stranger = ~fits & evidence.intact
     has_detail = tables[:, 1].any(axis=1)
     return np.select(
-        [~has_detail, fits & (probabilities[own] >= LEAST_PROBABILITY), ~fits & from_a_camera],
+        [~has_detail, fits & (probabilities[own] >= LEAST_PROBABILITY), stranger],
         [INCONCLUSIVE, classes[best], UNKNOWN],
         INCONCLUSIVE,
     )

@@ -24,7 +24,9 @@ def scores(evidence: Evidence) -> np.ndarray:
     fits = strengths * (evidence.pattern - strengths / 2)
     # A heavy tail: the pattern also changes with the quality setting, so it may not veto.
     pattern = -np.log1p((fits.max(axis=1, keepdims=True) - fits) / 4)
-    cosines = _GENERAL * evidence.general + _EXPERT * evidence.expert
+    # An expert leans on the tables that it has seen, so it counts for less under a new one.
+    familiarity = np.exp(evidence.table.max(axis=1, keepdims=True)).clip(max=1)
+    cosines = _GENERAL * evidence.general + _EXPERT * familiarity * evidence.expert
     return cosines + _PATTERN * pattern + _TABLE * evidence.table
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from forensics.learning.camera.discriminant import Discriminant
 from forensics.learning.camera.patterns import PatternTemplates
 from forensics.learning.camera.pictures import Pictures, processing_of, spectra_of, statistics_of
-from forensics.learning.camera.tables import SAME, TableBook
+from forensics.learning.camera.tables import SAME, TableBook, is_unusual
 from forensics.learning.judge import Rows
 from forensics.photos.variants import ORIGINAL
 
@@ -72,8 +72,12 @@ class Panel:
         return bool(np.mean(distances < SAME) > 0.75)
 
     def evidence(self, pictures: Pictures) -> Evidence:
-        variants = self.gate.cosines(processing_of(pictures.means)).argmax(axis=1)
-        intact = np.array([expert.intact for expert in self.experts])[variants]
+        keeps_table = np.array([expert.intact for expert in self.experts])
+        # A coarse table looks like re-saving, but one that no software writes is a camera's own.
+        ruled_out = np.outer([is_unusual(table) for table in pictures.tables], ~keeps_table)
+        likeness = self.gate.cosines(processing_of(pictures.means))
+        variants = np.where(ruled_out, -np.inf, likeness).argmax(axis=1)
+        intact = keeps_table[variants]
         general = self.general.cosines(statistics_of(pictures.means))
         cosines, responses, expected, table = np.zeros((4, *general.shape))
         for variant in np.unique(variants):

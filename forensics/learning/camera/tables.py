@@ -90,7 +90,8 @@ def is_unusual(table: np.ndarray) -> bool:
     coarser = np.rint(np.outer(50 / np.arange(5, 50), STANDARD_TABLES[0]))
     steps = np.concatenate([coarser, STANDARD_TABLES])
     standard = np.stack([steps, steps <= STEPS[-1]], axis=1)
-    # Rounding can pass for a step of 1 or 2, so only coarser ones are compared.
-    table = np.stack([table[0], table[1] * (table[0] > 2)])
+    # Rounding can pass for a step of 2, or up to 4 where a coarse table has flattened the blocks.
+    false_step = 4 if table[1] @ (table[0] > 4) >= _FEWEST_STEPS else 2
+    table = np.stack([table[0], table[1] * (table[0] > false_step)])
     overlapping = standard[:, 1] @ table[1] >= _FEWEST_STEPS
     return bool(overlapping.any() and _distances(table, standard[overlapping]).min() >= SAME)
