@@ -13,6 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 from skimage import data
 from skimage.color import gray2rgb
+from skimage.exposure import adjust_gamma
 from sklearn.linear_model import LogisticRegression
 
 from forensics.localization.cues import CUES, read_cues
@@ -51,15 +52,18 @@ def saved(pixels: np.ndarray, rng: np.random.Generator, chance: float) -> np.nda
 
 
 def any_photo(size: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
-    """Straight from a camera, or reduced for the web; then perhaps saved and perhaps cropped."""
+    """Straight from a camera, or reduced for the web; then perhaps saved, toned and cropped."""
     camera = CAMERAS[rng.integers(len(CAMERAS))]
     spare = (size[0] + 8, size[1] + 8)
     if rng.random() < 0.5:
         photo = camera.expose(any_scene(spare, rng), rng)
     else:
         photo = resize(camera.expose(any_scene((2 * spare[0], 2 * spare[1]), rng), rng), spare)
+    photo = saved(photo, rng, 0.75)
+    if rng.random() < 0.1:
+        photo = adjust_gamma(photo, rng.uniform(0.8, 1.2))
     top, left = rng.integers(8, size=2) if rng.random() < 0.2 else (0, 0)
-    return np.ascontiguousarray(saved(photo, rng, 0.75)[top:, left:][: size[0], : size[1]])
+    return np.ascontiguousarray(photo[top:, left:][: size[0], : size[1]])
 
 
 def examples(count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -20,7 +20,8 @@ def examine(pixels: np.ndarray) -> Reading:
     height, width = pixels.shape[:2]
     tile = max(_SMALLEST_TILE, int(np.sqrt(height * width / _MOST_TILES)) // BLOCK * BLOCK)
     tile = min(tile, (min(height, width) - BLOCK + 1) // BLOCK * BLOCK)
-    scores = _origin_scores(_zero_shares(pixels, tile))
+    shares = _zero_shares(pixels, tile)
+    scores = _origin_scores(shares)
     pooled = blur(scores, 1.0)
     # A grid that starts at the photo's corner is that of its own last save.
     origin = 1 + int(np.maximum(pooled - _CHANCE, 0).sum(axis=(0, 1))[1:].argmax())
@@ -28,11 +29,16 @@ def examine(pixels: np.ndarray) -> Reading:
     region, _ = strongest_region(scores - _CHANCE, pooled > _CHANCE)
     if not 0 < region.mean() < 0.6:
         return Reading()
-    # A photo that was cropped has the same shifted grid everywhere, if only faintly.
-    elsewhere = max(0.0, scores[~region].mean())
+    # A photo that was cropped has the same shifted grid wherever there is the detail to show it.
+    smoothness = np.median(shares, axis=(2, 3))
+    witnesses = ~region & (smoothness < np.quantile(smoothness[region], 0.75) + 0.05)
+    if not witnesses.any():
+        return Reading()
+    elsewhere = max(0.0, scores[witnesses].mean())
+    excess = max(0.0, float((scores[region] - _CHANCE - 5 * elsewhere).sum()))
     down, across = divmod(origin, BLOCK)
     return Reading(
-        max(0.0, float((scores[region] - _CHANCE - 5 * elsewhere).sum())),
+        excess * min(1, witnesses.sum() / region.sum()),
         {"peak": scores[region].mean(), "elsewhere": elsewhere},
         spanning(fill_holes(region), tile, pixels.shape),
         spanning(2 * (pooled - _CHANCE), tile, pixels.shape),

@@ -18,7 +18,7 @@ from forensics.localization.quantisation import (
     fit_steps,
 )
 from forensics.localization.reading import Reading, to_luma
-from forensics.localization.regions import blur, fill_holes, spanning, strongest_region
+from forensics.localization.regions import blur, fill_holes, spanning, square, strongest_region
 
 MEASURES = ("contrast", "host_fit", "elsewhere")
 _SAVES = 3
@@ -50,7 +50,8 @@ _NEIGHBOURS = _neighbour_weights()
 def examine(pixels: np.ndarray) -> Reading:
     top, left = _grid_origin(pixels)
     magnitudes, contexts = _coefficients(pixels[top:, left:])
-    suspects = [_suspect(magnitudes, contexts, odds) for odds in _saves(magnitudes, contexts)]
+    busy = np.count_nonzero((magnitudes > 2) & (magnitudes < CEILING), axis=2)
+    suspects = [_suspect(magnitudes, contexts, odds, busy) for odds in _saves(magnitudes, contexts)]
     suspects = [suspect for suspect in suspects if suspect.strength and not suspect.region.all()]
     if not suspects:
         return Reading()
@@ -120,9 +121,13 @@ def _saves(magnitudes: np.ndarray, contexts: np.ndarray) -> Iterator[np.ndarray]
         earlier = _pooled_steps(fits, free, blocks) if depth else free
         if fits.gain(earlier).sum() < 10:
             return
-        yield fits.surprise(earlier).reshape(flat_counts.shape)
+        odds = fits.surprise(earlier).reshape(flat_counts.shape)
         if not depth:
+            # A change of tone stretches the lattice, but leaves its first gap empty.
+            in_gap = np.arange(CEILING + 1) < 0.75 * earlier[:, None, None]
+            odds = np.where(in_gap, odds, np.minimum(odds, 0))
             free = np.where(free > 1, fits.shared_steps(counts), 1)
+        yield odds
         if not (free > later).any():
             return
         later = np.maximum(later, free)
@@ -138,7 +143,9 @@ def _pooled_steps(fits: Fits, free: np.ndarray, blocks: float) -> np.ndarray:
     return np.where((free > 1) & (fits.gain(free) - fits.gain(steps) > 0.05 * blocks), free, steps)
 
 
-def _suspect(magnitudes: np.ndarray, contexts: np.ndarray, odds: np.ndarray) -> _Suspect:
+def _suspect(
+    magnitudes: np.ndarray, contexts: np.ndarray, odds: np.ndarray, busy: np.ndarray
+) -> _Suspect:
     against, in_favour = (np.zeros(magnitudes.shape[:2], np.float32) for _ in range(2))
     _add_up(magnitudes, contexts, np.maximum(odds, 0), against)
     _add_up(magnitudes, contexts, np.maximum(-odds, 0), in_favour)
@@ -153,7 +160,20 @@ def _suspect(magnitudes: np.ndarray, contexts: np.ndarray, odds: np.ndarray) -> 
     # A larger photo gives chance more places to gather in, so it is asked for more.
     demand = max(1.0, evidence.size / 1500) ** 0.22
     region, strength = strongest_region(evidence - 0.2 * demand, smooth > 0.1 * demand, 60 * demand)
-    return _Suspect(strength / demand, region, smooth)
+    distinct = _distinctness(against, busy, region)
+    return _Suspect(strength * distinct / demand, region, smooth)
+
+
+def _distinctness(against: np.ndarray, busy: np.ndarray, region: np.ndarray) -> float:
+    """Near 1 if the region's coefficients dissent far more often than those of the rest.
+
+    A change of tone or contrast after the save disturbs every block, the busy ones most.
+    """
+    rest = cv2.dilate(region.view(np.uint8), square(1)) == 0
+    inside, outside = (
+        (against[part].sum() + 1) / (busy[part].sum() + 1) for part in (region, rest)
+    )
+    return float(np.clip((inside / outside - 1.5) / 3.5, 0.2, 1) ** 2)
 
 
 @kernel

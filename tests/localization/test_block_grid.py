@@ -4,6 +4,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import dctn
 
 from forensics.localization import block_grid
+from forensics.localization.fusion import CONVINCING, weigh
+
+
+def chance(reading):
+    return weigh({"block_grid": reading})["block_grid"]
 
 
 def test_a_pasted_jpeg_keeps_its_own_grid(shoot, save, overlap, disc):
@@ -13,13 +18,13 @@ def test_a_pasted_jpeg_keeps_its_own_grid(shoot, save, overlap, disc):
     reading = block_grid.examine(photo)
     assert "5 px across and 3 px down" in reading.claim
     assert overlap(reading.region, disc) > 0.4
-    assert reading.strength > 20
+    assert chance(reading) > CONVINCING
 
 
 @pytest.mark.parametrize("later_saves", [(), (95,)])
 def test_a_cropped_photo_is_not_suspect(shoot, save, later_saves):
     cropped = np.ascontiguousarray(save(shoot(1), 80)[3:, 5:])
-    assert block_grid.examine(save(cropped, *later_saves)).strength < 5
+    assert chance(block_grid.examine(save(cropped, *later_saves))) < 0.1
 
 
 def test_zero_counts_match_a_dct_of_every_window():
