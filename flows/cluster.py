@@ -29,6 +29,13 @@ _LOCAL_SETTINGS: dict[str, Any] = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**27,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
 }
+# Ctrl-C reaches every process, but the command alone should act on it. Workers share its terminal,
+# where libraries' warnings would break up the progress bar.
+_QUIET_WORKER = """
+import signal, warnings
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+warnings.simplefilter("ignore")
+"""
 _enclosing: ContextVar[tuple[str | None, Client] | None] = ContextVar("client", default=None)
 
 
@@ -41,8 +48,7 @@ def _local_cluster(workers: int | None) -> LocalCluster:
         host=_LOOPBACK,
         dashboard_address=f"{_LOOPBACK}:0",
         worker_dashboard_address=None,
-        # Ctrl-C reaches every process; the command alone should act on it.
-        preload=["import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"],
+        preload=[_QUIET_WORKER],
         silence_logs=logging.CRITICAL,
     )
 

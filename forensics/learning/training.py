@@ -34,7 +34,7 @@ _DEFAULT_JUDGES: dict[str, Callable[[Recipe], Any]] = {
     "camera": lambda recipe: CameraJudge(recipe.seed),
     "splice": lambda recipe: SpliceJudge(recipe.seed, recipe.false_alarm_rate),
 }
-_JUDGE_BYTES = 2**29
+_JUDGE_BYTES = 350_000_000  # Fitting takes about three times as much.
 _SPREAD_ROWS = 2000
 
 

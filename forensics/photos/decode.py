@@ -11,7 +11,7 @@ from forensics import files
 from forensics.errors import PhotoError
 from forensics.photos.header import exif_of, open_image
 
-# Part of every stored row's identity: raise it when any file would give other pixels.
+# Part of every stored row's identity: raise it when a file or variant would give other pixels.
 DECODING_VERSION = 1
 _STRIP_ROWS = 256
 # What shows a stored grid upright, by EXIF orientation.

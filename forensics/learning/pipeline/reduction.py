@@ -1,6 +1,5 @@
 """Standardise and reduce features, a block at a time. The fitted steps are plain scikit-learn."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -18,9 +17,6 @@ from forensics.learning.recipe import Reduction
 EXACT_KERNEL_ROWS = 6000
 _LANDMARKS = 1000
 _EXPANDED_BLOCK_ROWS = 4000
-
-# IncrementalPCA's first block divides zero by zero, and discards the result.
-warnings.filterwarnings("ignore", "invalid value encountered in divide", module="dask")
 
 
 def lazily_transformed(steps: Sequence[Any], values: da.Array) -> da.Array:

@@ -12,7 +12,7 @@ from forensics.learning.pipeline.classifiers import KINDS
 from forensics.learning.recipe import Classifier
 from forensics.learning.splits import Fold
 
-# The cap on iterations is deliberate. Workers get this filter by importing the scorer.
+# The cap on iterations is deliberate.
 warnings.filterwarnings("ignore", category=ConvergenceWarning)
 
 
