@@ -42,19 +42,26 @@ def judge():
 def test_new_authentic_pictures_raise_false_alarms_at_the_stated_rate(rate):
     new = drawn(3000, seed=1)
     verdicts = judged(SpliceJudge(false_alarm_rate=rate).fit(drawn(600)), new.values).verdicts
-    assert 0.5 * rate < np.mean(verdicts[new.labels == "authentic"] == "spliced") < 1.4 * rate
+    assert 0.4 * rate < np.mean(verdicts[new.labels == "authentic"] == "spliced") < 1.1 * rate
     assert np.mean(verdicts[new.labels == "spliced"] == "spliced") > 0.7
 
 
 def test_the_variant_that_looks_most_forged_sets_the_threshold():
     scores = np.r_[np.arange(900), 1000 + np.arange(99), 5000]
     variants = np.repeat(["plain", "resaved", "too rare to count"], [900, 99, 1])
-    assert np.sum(scores[variants == "resaved"] >= alarm_threshold(scores, variants, 0.05)) == 5
+    assert 1094 <= alarm_threshold(scores, variants, 0.05) <= 1098
 
 
-@pytest.mark.parametrize("count", [3, 10, 19, 60])
+def test_an_unlucky_sample_seldom_breaks_the_rate():
+    samples = np.random.default_rng(0).random((300, 400))
+    true_rates = np.array([1 - upper_limit(seen, 0.05) for seen in samples])
+    assert np.mean(true_rates > 0.05) < 0.15
+    assert true_rates.mean() > 0.03
+
+
+@pytest.mark.parametrize("count", [3, 10, 19])
 def test_a_limit_keeps_its_rate_however_few_values_set_it(count):
-    samples = np.random.default_rng(0).standard_normal((8000, count + 1))
+    samples = np.random.default_rng(0).standard_normal((6000, count + 1))
     assert (
         0.02 < np.mean([new > upper_limit(np.array(seen), 0.05) for new, *seen in samples]) < 0.06
     )

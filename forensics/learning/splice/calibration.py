@@ -3,9 +3,12 @@
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, stdtrit
+from scipy.stats import binom
 
 # Scores that told nothing keep their order, but give probabilities near one half.
 _LEAST_SLOPE = 0.01
+# The chance that an unlucky sample sets a limit which is passed more often than was asked.
+_RISK = 0.1
 
 
 def fit_sigmoid(scores: np.ndarray, forged: np.ndarray) -> tuple[float, float]:
@@ -36,7 +39,9 @@ def upper_limit(seen: np.ndarray, rate: float) -> float:
     """What a new value like those seen exceeds with a chance of `rate` or less."""
     count = len(seen)
     # A new value is as likely to fall in any of the n + 1 gaps around n others.
-    if above := int(rate * (count + 1)):
+    if rate * (count + 1) >= 1:
+        # The plain quantile would break the rate in half of all samples.
+        above = max(1, int(binom.ppf(_RISK, count, rate)))
         return float(np.sort(seen)[-above])
     if count == 1:
         return float(seen[0])
