@@ -27,7 +27,7 @@ SIZES = ((256, 384), (256, 384), (384, 512), (576, 768))
 # Not its brick, grass or gravel: those were made seamless by cloning, which `locate` finds.
 BUNDLED = ("astronaut", "camera", "chelsea", "coffee", "coins", "immunohistochemistry", "rocket")
 # Most photos that an analyst sees are untouched, so a false lead outweighs a true one.
-FALSE_LEAD_WEIGHT = 3
+FALSE_LEAD_WEIGHT = 10
 LEAST_OVERLAP = 0.3
 
 
