@@ -15,7 +15,7 @@ from forensics.learning.model_folder import load_model
 from forensics.photos.source import Listing, list_source
 from forensics.spreadsheet import csv_bytes
 
-_HEADER, _KAGGLE_HEADER = "path,sha256,status,verdict,best_label,p_", "fname,camera"
+_HEADER = "path,sha256,status,verdict,best_label,p_"
 
 
 def _through_store(run: Run, model: Model, listing: Listing, store: str) -> pd.DataFrame:
@@ -45,7 +45,7 @@ def run_predict(
 ) -> dict[str, Any]:
     """Without `out`, the summary holds the rows."""
     outputs.refuse_inside(sources, out, report, store)
-    out = out and outputs.check_file(out, _KAGGLE_HEADER if kaggle else _HEADER)
+    out = out and outputs.check_file(out, None if kaggle else _HEADER)
     report = report and outputs.check_file(report, outputs.PAGE_OPENING)
     if out and out == report:
         raise UsageError("--out and --report name the same file.")
@@ -61,6 +61,7 @@ def run_predict(
     table = rows
     if kaggle:
         table = pd.DataFrame({"fname": rows.path.map(files.name_of), "camera": rows.best_label})
+        outputs.remember(csv_bytes(table))
     if out:
         files.write(out, csv_bytes(table))
     else:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from flows import defaults
-from flows.parameters import LabelFrom, Source, Workers
+from flows.parameters import LabelFrom, Source, Workers, check_labelling
 from forensics import files
 from forensics.features import feature_set
 from forensics.learning.recipe import Task, load_recipe
@@ -32,6 +32,7 @@ class Rebuild(Settings):
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
+        check_labelling(self.task, self.label_from, self.forged)
         expand(self.variants)
         for spec in self.features:
             feature_set(spec)

@@ -10,6 +10,7 @@ _FIGURES = {
     "image_auc": "image AUC",
     "forgeries_caught": "forgeries called spliced",
     "false_alarms": "authentic called spliced",
+    "wrong_verdicts": "wrong verdicts",
     "abstained": "abstained",
     "pixel_f1": "pixel F1",
     "pixel_f1_uninverted": "F1 not inverted",

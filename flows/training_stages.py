@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from flows.parameters import check_labelling
 from flows.run import Run
 from flows.stages import Surveyed, extract_into
 from forensics import files, outputs
-from forensics.errors import UsageError
 from forensics.learning import labels, model_folder, training
 from forensics.learning.labels import Labelled
 from forensics.learning.model import Model
@@ -30,8 +30,7 @@ def check_places(source: str, store: str, out: str, names: Sequence[str]) -> Non
 
 def list_labelled(source: str, task: str, label_from: str, forged: str | None) -> Listing:
     """List a source, and refuse it at once if its labels could not be trained."""
-    if (label_from == "exif" and task == "splice") or (forged and task == "camera"):
-        raise UsageError("--label-from exif is for --task camera, and --forged for --task splice.")
+    check_labelling(task, label_from, forged)
     listing = list_source(source)
     if label_from != "exif":
         labels.check_names(_task_labels(listing.photos, task, forged))
@@ -42,12 +41,17 @@ def _task_labels(photos: pd.DataFrame, task: str, forged: str | None) -> pd.Seri
     return labels.splice_labels(photos.label, forged) if task == "splice" else photos.label
 
 
+def relabel(
+    photos: pd.DataFrame, task: str, label_from: str, forged: str | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The photos under the labels that training uses, and notes on any that were left out."""
+    if label_from == "exif":
+        return labels.from_exif(photos)
+    return photos.assign(label=_task_labels(photos, task, forged)), []
+
+
 def settle_labels(photos: pd.DataFrame, task: str, label_from: str, forged: str | None) -> Labelled:
-    notes: list[str]
-    if label_from != "exif":
-        photos, notes = photos.assign(label=_task_labels(photos, task, forged)), []
-    else:
-        photos, notes = labels.from_exif(photos)
+    photos, notes = relabel(photos, task, label_from, forged)
     labels.check_names(photos.label)
     return labels.settle(photos, notes)
 
@@ -75,10 +79,9 @@ def train_on(
     return model, split, record | surveyed.described() | done.summary()
 
 
-def report(out: str, template: str, record: dict[str, Any]) -> tuple[str, dict[str, bytes]]:
+def report(folder: str, template: str, record: dict[str, Any]) -> tuple[str, dict[str, bytes]]:
     """The report's path, and its plots."""
     drawn = plots(record)
-    folder = outputs.claim_folder(out, REPORT_FILES)
     return pages.write_report(folder, template, record, plots=drawn), drawn
 
 

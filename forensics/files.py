@@ -33,7 +33,7 @@ def is_remote(path: str) -> bool:
 
 def absolute(place: Place) -> str:
     path = os.fspath(place).removeprefix("file://")
-    return path.rstrip("/") if is_remote(path) else os.path.abspath(Path(path).expanduser())  # noqa: PTH100
+    return path.rstrip("/") if is_remote(path) else os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
 
 
 def name_of(path: str) -> str:

@@ -1,11 +1,16 @@
 """Outputs never go into a source, and never replace a file that this program did not write."""
 
+import hashlib
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from forensics import files
-from forensics.errors import ForensicsError
+from forensics.errors import ForensicsError, UsageError
 from forensics.files import Place
 
 # How every page starts, which is how one is recognised before it is replaced.
@@ -16,11 +21,15 @@ _RECORD = ".forensics-files.json"
 def refuse_inside(sources: Iterable[Place], *outputs: Place | None) -> None:
     for source in sources:
         for output in filter(None, outputs):
-            if _real(output).is_relative_to(_real(source)):
+            if is_inside(output, source):
                 raise ForensicsError(
                     f"{output} lies in the source {source}, which is never written to. "
                     "Choose a place outside it."
                 )
+
+
+def is_inside(inner: Place, outer: Place) -> bool:
+    return _real(inner).is_relative_to(_real(outer))
 
 
 def _real(place: Place) -> Path:
@@ -32,13 +41,15 @@ def _refuse(path: str) -> ForensicsError:
     return ForensicsError(f"{path} exists and was not written by forensics. Choose another place.")
 
 
-def check_folder(folder: Place, names: Iterable[str]) -> set[str]:
+def check_folder(folder: Place, names: Collection[str]) -> set[str]:
     """Check that the named files and sub-folders may be written; return those that are ours."""
     folder = files.absolute(folder)
     if files.exists(folder) and not files.entry(folder).is_folder:
         raise _refuse(folder)
     record = f"{folder}/{_RECORD}"
     ours = set(json.loads(files.read(record))) if files.exists(record) else set()
+    if "model.json" in ours - set(names) and "report.html" in names:
+        raise ForensicsError(f"{folder} holds a model and its report. Choose another place.")
     for name in set(names) - ours:
         if files.exists(f"{folder}/{name}"):
             raise _refuse(f"{folder}/{name}")
@@ -54,12 +65,29 @@ def claim_folder(folder: Place, names: Iterable[str]) -> str:
     return folder
 
 
-def check_file(place: Place, opening: str) -> str:
-    """The absolute path of a lone output, which is absent, empty or starts as ours do."""
+def _receipt(data: bytes) -> Path:
+    return user_cache_path("forensics") / "written" / hashlib.sha256(data).hexdigest()
+
+
+def remember(data: bytes) -> None:
+    """Record that we wrote a file whose format leaves no room to say so."""
+    with suppress(OSError):
+        files.write(str(_receipt(data)), b"")
+
+
+def check_file(place: Place, opening: str | None) -> str:
+    """The absolute path of a lone output: absent, empty, opening as ours do, or remembered."""
+    if os.fspath(place).endswith("/"):
+        raise UsageError(f"{place} names a folder; give a file's name.")
     path = files.absolute(place)
-    expected = opening.encode()
-    if files.exists(path) and (
-        files.entry(path).is_folder or files.read(path, len(expected)) not in (b"", expected)
-    ):
-        raise _refuse(path)
-    return path
+    if not files.exists(path):
+        return path
+    found = files.entry(path)
+    if not found.is_folder:
+        if not files.stamped_size(found.stamp):
+            return path
+        if opening and files.read(path, len(opening)) == opening.encode():
+            return path
+        if not opening and _receipt(files.read(path)).exists():
+            return path
+    raise _refuse(path)

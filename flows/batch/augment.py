@@ -32,6 +32,10 @@ def augment(
         raise UsageError("Name at least one variant.")
     if export:
         outputs.refuse_inside([source], export)
+        if outputs.is_inside(source, export):
+            raise UsageError(
+                f"{export} holds the source, which it could overwrite. Export elsewhere."
+            )
         outputs.check_folder(export, [MANIFEST])
     with tracked_run(workers, scheduler) as run:
         surveyed, done = extract_variants(run, source, store, features, names)

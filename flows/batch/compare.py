@@ -16,6 +16,7 @@ from forensics.learning.papers import paper_for
 from forensics.spreadsheet import csv_bytes
 
 _RESULTS = "results.csv"
+_FILES = (_RESULTS, *stages.REPORT_FILES)
 
 
 @flow
@@ -34,7 +35,7 @@ def compare(
     """Run a paper's whole grid from one extraction, and set its figures beside ours."""
     paper = paper_for(task, wide)
     features = stages.all_features([entry.recipe for entry in paper.entries])
-    stages.check_places(source, store, out, (_RESULTS, *stages.REPORT_FILES))
+    stages.check_places(source, store, out, _FILES)
     with tracked_run(workers, scheduler) as run:
         listing = run.stage("List photos", stages.list_labelled, source, task, label_from, forged)
         surveyed = survey_into(run, listing, store)
@@ -45,7 +46,8 @@ def compare(
             "Fit the grid", comparison.run_grid, run.runner, surveyed.store, cells, done.photos
         )
         record |= surveyed.described()
-        results = f"{outputs.claim_folder(out, [_RESULTS])}/{_RESULTS}"
+        folder = outputs.claim_folder(out, _FILES)
+        results = f"{folder}/{_RESULTS}"
         files.write(results, csv_bytes(comparison.results_table(record["rows"])))
-        page, plots = run.stage("Report", stages.report, out, "comparison", record)
+        page, plots = run.stage("Report", stages.report, folder, "comparison", record)
     return publish("compare", record | {"results": results, "report": page}, plots)

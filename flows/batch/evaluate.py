@@ -10,6 +10,7 @@ from flows.parameters import Location, NameList, Source, Workers
 from flows.stages import extract_into, survey_into
 from flows.tracking import tracked_run
 from flows.training_stages import REPORT_FILES, check_places, report
+from forensics import outputs
 from forensics.learning import evaluation
 from forensics.learning.model_folder import load_model
 from forensics.photos.source import list_source
@@ -40,5 +41,7 @@ def evaluate(
         done = extract_into(run, surveyed, photos, loaded.features, trial.requests(loaded))
         record = run.stage("Score", evaluation.score, surveyed.store, loaded, trial, done.photos)
         record |= surveyed.described()
-        page, plots = run.stage("Report", report, out, "scores", record)
+        page, plots = run.stage(
+            "Report", report, outputs.claim_folder(out, REPORT_FILES), "scores", record
+        )
     return publish("evaluate", record | {"report": page}, plots)

@@ -1,5 +1,8 @@
 """The scheduled flow: bring the store up to date, and publish a model if it has earned it."""
 
+import sys
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from prefect import flow
@@ -11,7 +14,8 @@ from flows.run import Run
 from flows.schedule_file import Rebuild
 from flows.stages import Surveyed, extract_into, survey_into
 from flows.tracking import tracked_run
-from forensics.extraction.extract import for_all
+from forensics import files
+from forensics.extraction.extract import Extraction, for_all
 from forensics.learning import promotion
 from forensics.learning.published import Published
 from forensics.learning.recipe import Recipe, load_recipe
@@ -29,24 +33,46 @@ def _retrain(
     run: Run, surveyed: Surveyed, recipe: Recipe, split: Split, published: Published
 ) -> tuple[dict[str, Any], dict[str, bytes]]:
     model, split, record = stages.train_on(run, surveyed, recipe, split, refit=False)
-    version = published.new_version()
-    summary, plots = run.stage("Save model and report", stages.save, model, split, record, version)
-    scores = {"clearly_worse": False}
+    scores = promotion.NO_CONTEST
     if old := published.model():
+        published.keep_unversioned(old)
         arguments = run.runner, surveyed.store, split, old, model
         scores = run.stage("Compare with the published model", promotion.contest, *arguments)
-    note = f"Published as {published.folder}."
-    if scores["clearly_worse"]:
-        note = "Not published: it scores {new:.3f} on the holdout, against {old:.3f}.".format(
-            **scores
-        )
+    version, is_kept = published.new_version(), not scores["clearly_worse"]
+    outcome = {"version": files.name_of(version), "published": is_kept, "holdout": scores}
+    trained = replace(model, record=model.record | outcome), split, record | outcome
+    summary, plots = run.stage("Save model and report", stages.save, *trained, version)
+    notes = [f"Published as {published.folder}." if is_kept else "Not published: clearly worse."]
+    if scores["old"] is None:
+        notes.append("There was no published model that the holdout could score.")
     else:
-        run.stage("Publish", stages.save, model, split, record, published.folder)
-    outcome = {"retrained": True, "published": not scores["clearly_worse"], "holdout": scores}
-    return summary | outcome | {"notes": [note]}, plots
+        notes.append("On the holdout it scores {new:.3f}, against {old:.3f}.".format(**scores))
+    if is_kept:
+        run.stage("Publish", stages.save, *trained, published.folder)
+    return summary | {"retrained": True, "notes": notes}, plots
 
 
-@flow
+def _extract(
+    run: Run, surveyed: Surveyed, settings: Rebuild, recipe: Recipe, split: Split
+) -> Extraction:
+    features = stages.all_features([recipe])
+    done = extract_into(run, surveyed, split.photos, features, split.plan(recipe).requests)
+    if not settings.features and not settings.variants:
+        return done
+    requests = for_all(done.photos, expand([ORIGINAL, *settings.variants]))
+    return done.then(
+        extract_into(run, surveyed, done.photos, settings.features or features, requests)
+    )
+
+
+def _log_outcome(flow: Any, flow_run: Any, state: Any) -> None:
+    """A served schedule's log gets a line for each run."""
+    if flow_run.deployment_id:
+        cause = (state.message or "").rpartition("ForensicsError: ")[2]
+        print(f"{state.timestamp:%F %T} {flow_run.name}: {state.name}. {cause}", file=sys.stderr)
+
+
+@flow(on_completion=[_log_outcome], on_failure=[_log_outcome])
 def rebuild(settings: Rebuild, accept_changes: bool = False) -> dict[str, Any]:
     """Pick up added, changed, relabelled and deleted photos; retrain if anything changed."""
     recipe = load_recipe(settings.recipe, settings.task)
@@ -55,23 +81,16 @@ def rebuild(settings: Rebuild, accept_changes: bool = False) -> dict[str, Any]:
     published = Published.claim(settings.out)
     with only_run(published.lock), tracked_run(settings.workers, settings.scheduler) as run:
         accepted = None if accept_changes else published.accepted()
+        look_for_losses = partial(run.stage, "Look for losses", promotion.refuse_vanished, accepted)
         listing = run.stage("List photos", list_source, settings.source)
         surveyed = survey_into(run, listing, settings.store, tentative=accepted is not None)
-        if accepted is not None:
-            run.stage(
-                "Look for losses", promotion.refuse_vanished, accepted, surveyed.photos, _ADVICE
-            )
-            surveyed.store.publish_listing(listing.source, surveyed.photos)
+        look_for_losses(stages.relabel(surveyed.photos, *labelling)[0], _ADVICE)
+        surveyed.store.publish_listing(listing.source, surveyed.photos)
         labelled = stages.settle_labels(surveyed.photos, *labelling)
         split = run.stage("Split", promotion.fixed_holdout, labelled)
-        features = stages.all_features([recipe])
-        done = extract_into(run, surveyed, split.photos, features, split.plan(recipe).requests)
-        if settings.features or settings.variants:
-            requests = for_all(done.photos, expand([ORIGINAL, *settings.variants]))
-            extra = extract_into(
-                run, surveyed, done.photos, settings.features or features, requests
-            )
-            done = done.then(extra)
+        recipe = split.suited(recipe)
+        done = _extract(run, surveyed, settings, recipe, split)
+        look_for_losses(done.photos, _ADVICE)  # A truncated photo shows only when it is decoded.
         split = split.after_extraction(done.photos)
         fingerprint = promotion.fingerprint(recipe, split)
         notes = ["Nothing has changed since the last training."]
@@ -79,5 +98,5 @@ def rebuild(settings: Rebuild, accept_changes: bool = False) -> dict[str, Any]:
         plots: dict[str, bytes] = {}
         if not published.is_up_to_date(fingerprint):
             summary, plots = _retrain(run, surveyed, recipe, split, published)
-        published.accept(surveyed.photos.assign(error=done.photos.error), fingerprint)
+        published.accept(done.photos, fingerprint)
     return publish("rebuild", summary | done.summary(), plots)

@@ -35,6 +35,6 @@ def train(
         surveyed = survey_into(run, listing, store)
         labelled = stages.settle_labels(surveyed.photos, task, label_from, forged)
         split = run.stage("Split", hold_out, labelled, find_groups(labelled.photos), chosen.seed)
-        trained = stages.train_on(run, surveyed, chosen, split, refit=True)
+        trained = stages.train_on(run, surveyed, split.suited(chosen), split, refit=True)
         summary, plots = run.stage("Save model and report", stages.save, *trained, out)
     return publish("train", summary, plots)

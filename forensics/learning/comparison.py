@@ -112,7 +112,7 @@ def _fold(store: Store, cell: Cell) -> _Fold:
         rows = stored_rows(store, split, cell.plan, features, split.used)
         scored = rows.of_photos(split.held_out)
         fitted = rows.of_photos(split.training)
-        check_rows(fitted)
+        check_rows(recipe, fitted)
         choices.append((fitted.sample(most), scored.take(scored.variants == recipe.measure_on)))
     return _Fold(choices, [entry.recipe for entry in cell.entries])
 
@@ -211,7 +211,9 @@ def run_grid(
 
 
 def results_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    table = pd.DataFrame(rows).drop(columns=["intervals", "recipe", "right_verdicts", "abstained"])
+    table = pd.DataFrame(rows).drop(
+        columns=["intervals", "recipe", "right_verdicts", "wrong_verdicts", "abstained"]
+    )
     for at, end in enumerate(("low", "high")):
         table.insert(5 + at, f"accuracy_{end}", [row["intervals"]["accuracy"][at] for row in rows])
     return table

@@ -10,10 +10,10 @@ import pandas as pd
 from forensics.errors import ForensicsError
 from forensics.learning import metrics
 from forensics.learning.groups import given_groups, group_digests, origins
-from forensics.learning.labels import Labelled, quoted, settle, splice_labels
+from forensics.learning.labels import Labelled, bare, quoted, settle, splice_labels
 from forensics.learning.model import Model
 from forensics.learning.training import photo_digests, run_record
-from forensics.learning.verdicts import stored_verdicts
+from forensics.learning.verdicts import stored_verdicts, unjudged_findings
 from forensics.photos.variants import ALTERATIONS, ORIGINAL, chain
 from forensics.store.index import digests
 from forensics.store.selection import Request, select
@@ -51,8 +51,9 @@ def model_labels(model: Model, labels: pd.Series, forged: str | None) -> pd.Seri
         )
     if model.task == "splice":
         return splice_labels(labels, forged)
-    spelling = {label.casefold(): label for label in model.labels}
-    return labels.str.casefold().map(spelling).fillna(labels).astype("str")
+    spelling = {bare(label): label for label in model.labels}
+    others = set(labels.unique()) - {"", *model.labels}
+    return labels.replace({name: spelling.get(bare(name), name) for name in others})
 
 
 def was_trained_on(model: Model, photos: pd.DataFrame) -> np.ndarray:
@@ -112,9 +113,12 @@ def _contest(verdicts: pd.DataFrame, trial: Trial, task: str) -> dict[str, Any]:
 def score(store: Store, model: Model, trial: Trial, photos: pd.DataFrame) -> dict[str, Any]:
     verdicts = trial_verdicts(store, model, trial, photos)
     is_known, is_asked = verdicts.label.isin(model.labels), verdicts.variant.isin(trial.asked)
-    known, foreign = verdicts[is_known], verdicts[~is_known & is_asked]
+    known, foreign = (
+        verdicts[is_known],
+        verdicts[~is_known & is_asked & (verdicts.best_label != "")],
+    )
     measured = verdicts[is_known & is_asked]
-    findings = list(trial.labelled.notes)
+    findings = [*trial.labelled.notes, *unjudged_findings(verdicts[is_asked])]
     if trial.trained_on:
         findings.append(f"{trial.trained_on} photos were left out: the model was trained on them.")
     groups = photos.group.iloc[trial.unseen]
@@ -133,13 +137,16 @@ def score(store: Store, model: Model, trial: Trial, photos: pd.DataFrame) -> dic
         **metrics.by_label(measured, model.labels),
         "variants": metrics.by_variant(known, model.task),
     }
+    if not len(foreign) and not len(measured):
+        raise ForensicsError(f"None of these photos can score a model of {quoted(model.labels)}.")
     if len(foreign):
         unnamed = float((~foreign.verdict.isin(model.labels)).mean())
         record["unknown_labels"] = {"photos": foreign.photo.nunique(), "unnamed": unnamed}
         record["abstained"] = float((~verdicts.verdict[is_asked].isin(model.labels)).mean())
         findings.append(
             f"The model does not know {quoted(sorted(foreign.label.unique()))}. Those photos are "
-            f"outside the accuracy; {unnamed:.0%} of them rightly got no label's name."
+            f"outside the accuracy; {unnamed:.0%} of them rightly got no label's name. "
+            f"It knows {quoted(model.labels)}."
         )
     if trial.altered and len(known):
         record |= _contest(known, trial, model.task)

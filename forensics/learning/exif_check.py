@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from forensics.learning.judge import INCONCLUSIVE, UNKNOWN
+from forensics.learning.labels import bare
 
 _MAKES = re.compile(
     "apple|iphone|asus|canon|casio|dji|fujifilm|google|gopro|hasselblad|honor|htc|huawei|kodak"
@@ -12,13 +13,9 @@ _MAKES = re.compile(
 )
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
 def _names_the_same(label: str, camera: str) -> bool:
     """Either may leave out the make."""
-    label, whole, model = _plain(label), _plain(camera), _plain(camera.partition(" ")[2])
+    label, whole, model = bare(label), bare(camera), bare(camera.partition(" ")[2])
     return label in (whole, model) or (len(whole) > 3 and label.endswith(whole))
 
 
@@ -32,5 +29,5 @@ def exif_check(verdict: str, camera: str, seen: Mapping[str, Sequence[str]]) -> 
     claimed = [label for label in seen if camera in seen[label] or _names_the_same(label, camera)]
     if claimed:
         return "agrees" if verdict in claimed else "disagrees"
-    names_a_camera = verdict != UNKNOWN and (seen[verdict] or _MAKES.match(_plain(verdict)))
+    names_a_camera = verdict != UNKNOWN and (seen[verdict] or _MAKES.match(bare(verdict)))
     return "disagrees" if names_a_camera else ""

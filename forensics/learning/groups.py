@@ -52,16 +52,21 @@ def _splittable(photos: pd.DataFrame, key: pd.Series) -> pd.Series:
     return key.where(photos.label.isin(enough.index[enough]), "")
 
 
+def _is_given(photos: pd.DataFrame) -> pd.Series:
+    """An export's manifest fills the column with the parent's hash, which groups no shoots."""
+    return (photos.group != "") & (photos.group != photos.parent)
+
+
 def given_groups(photos: pd.DataFrame) -> Groups:
     """The source's own groups, joined by copies and exported variants."""
     # Spelling is ignored: joining two groups costs little, and parting one leaks.
     numbers = linked(photos.group.str.casefold(), origins(photos))
-    return Groups(numbers, "the source's groups" if (photos.group != "").any() else ONLY_PHOTOS)
+    return Groups(numbers, "the source's groups" if _is_given(photos).all() else ONLY_PHOTOS)
 
 
 def find_groups(photos: pd.DataFrame) -> Groups:
     """The source's groups or, where it has none, devices or shoots from EXIF."""
-    given = photos.group != ""
+    given = _is_given(photos)
     if given.all():
         return given_groups(photos)
     device = photos.camera + "\n" + photos.serial

@@ -38,6 +38,11 @@ class Labelled:
         return (sound & ~self.photos.sha256.where(sound).duplicated()).to_numpy()
 
 
+def bare(name: str) -> str:
+    """A name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
 def quoted(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(f"'{name}'" for name in names[:most]) + (", …" if len(names) > most else "")
 

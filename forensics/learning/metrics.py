@@ -76,11 +76,14 @@ def headline(verdicts: pd.DataFrame, task: str) -> dict[str, Any]:
         return scores
     groups, labels = verdicts.group.to_numpy(), verdicts.label
     right, weights = (verdicts.best_label == labels).to_numpy(), balanced_weights(labels)
+    abstained = verdicts.verdict.isin([UNKNOWN, INCONCLUSIVE]).to_numpy()
+    is_right = (verdicts.verdict == labels).to_numpy()
     rates = {
         "accuracy": rate(right, groups),
         "balanced_accuracy": rate(right, groups, weights),
-        "right_verdicts": rate((verdicts.verdict == labels).to_numpy(), groups, weights),
-        "abstained": rate(verdicts.verdict.isin([UNKNOWN, INCONCLUSIVE]).to_numpy(), groups),
+        "right_verdicts": rate(is_right, groups, weights),
+        "wrong_verdicts": rate(~is_right & ~abstained, groups, weights),
+        "abstained": rate(abstained, groups),
     }
     if task == "splice":
         forged, called = (labels == SPLICED).to_numpy(), (verdicts.verdict == SPLICED).to_numpy()

@@ -10,7 +10,8 @@ from forensics import files
 from forensics.learning.judge import AUTHENTIC, SPLICED
 from forensics.learning.recipe import MATCH, Recipe
 from forensics.photos.header import read_header
-from forensics.photos.variants import ORIGINAL, chain
+from forensics.photos.limits import MIN_SIDE
+from forensics.photos.variants import ORIGINAL, TILES, chain
 from forensics.store.index import digests
 from forensics.store.selection import Request
 
@@ -21,6 +22,17 @@ _MOST_TABLES = 32
 class Plan:
     requests: list[Request]
     names: list[str]  # the recipe's name for each request
+
+
+def with_fitting_tiles(recipe: Recipe, photos: pd.DataFrame) -> Recipe:
+    """Halve the recipe's tiles until most photos of every label can hold one."""
+    if not (tiles := TILES.fullmatch(recipe.tiling)):
+        return recipe
+    shortest = photos[["width", "height"]].min(axis=1).groupby(photos.label).median().min()
+    side = int(tiles[1])
+    while side > shortest and side // 2 >= MIN_SIDE:
+        side //= 2
+    return recipe.model_copy(update={"tiling": recipe.tiling.replace(tiles[1], str(side), 1)})
 
 
 def plan_variants(

@@ -22,6 +22,7 @@ from forensics.photos.variants import ORIGINAL
 from forensics.store.segment import feature_key
 from forensics.store.store import Store
 
+NO_CONTEST: dict[str, Any] = {"old": None, "new": None, "clearly_worse": False}
 _MOST_VANISHED = 0.2
 _NEGLIGIBLE_DROP = 0.01
 _Z_ONE_SIDED_95 = 1.645
@@ -38,17 +39,23 @@ def fixed_holdout(labelled: Labelled) -> Split:
     return Split(labelled, groups, used, is_held_out)
 
 
-def refuse_vanished(accepted: pd.DataFrame, photos: pd.DataFrame, advice: str) -> None:
+def refuse_vanished(accepted: pd.DataFrame | None, photos: pd.DataFrame, advice: str) -> None:
     """A photo that was moved, relabelled or edited has not vanished; an unreadable one has."""
-    sound = photos[photos.error == ""]
+    if accepted is None:
+        return
+    sound = photos.loc[photos.error == "", list(accepted)]
     gone = ~accepted.path.isin(sound.path) & ~accepted.sha256.isin(sound.sha256)
-    if labels := sorted(set(accepted.label.unique()) - set(sound.label.unique()) - {""}):
-        loss = f"Every photo labelled {quoted(labels)} has vanished"
+    labelled = sound[sound.label != ""]
+    still_labelled = accepted.sha256.isin(labelled.sha256).groupby(accepted.label).mean()
+    absent = ~still_labelled.index.isin([*labelled.label.unique(), ""])
+    # A label whose photos are here under another has been renamed.
+    if labels := still_labelled.index[absent & (still_labelled < 1 - _MOST_VANISHED)].tolist():
+        loss = f"The label {quoted(labels)} has vanished"
     elif gone.mean() > _MOST_VANISHED:
-        loss = f"{gone.sum()} of {len(accepted)} photos have vanished"
+        loss = f"{gone.sum()} of {len(accepted)} photos have vanished or cannot be read"
     else:
         return
-    raise ForensicsError(f"{loss}, so nothing was changed. {advice}")
+    raise ForensicsError(f"{loss}, so the model was left as it is. {advice}")
 
 
 def fingerprint(recipe: Recipe, split: Split) -> str:
@@ -66,7 +73,7 @@ def contest(runner: Runner, store: Store, split: Split, old: Model, new: Model) 
     held_out = split.held_out
     unseen = held_out[~evaluation.was_trained_on(old, split.photos.iloc[held_out])]
     if not len(unseen):
-        return {"old": None, "new": None, "clearly_worse": False}
+        return NO_CONTEST
     trial = evaluation.Trial(split.labelled, unseen, 0, (ORIGINAL,), ())
     photos = extract(runner, store, split.photos, old.features, trial.requests(old)).photos
     photos = extract(runner, store, photos, new.features, trial.requests(new)).photos

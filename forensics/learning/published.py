@@ -10,7 +10,7 @@ import pandas as pd
 from forensics import files, outputs
 from forensics.errors import ForensicsError
 from forensics.learning.model import Model
-from forensics.learning.model_folder import CARD, load_model
+from forensics.learning.model_folder import load_model, save_model
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,13 @@ class Published:
         return pd.read_parquet(io.BytesIO(files.read(self._accepted)))
 
     def is_up_to_date(self, fingerprint: str) -> bool:
-        known = all(map(files.exists, (self._trained, f"{self.folder}/{CARD}")))
-        return known and json.loads(files.read(self._trained)) == fingerprint
+        same = files.exists(self._trained) and json.loads(files.read(self._trained)) == fingerprint
+        return same and self.model() is not None
+
+    def keep_unversioned(self, model: Model) -> None:
+        """A model that `train` left here is about to be replaced, and has no other copy."""
+        if "version" not in model.record:
+            save_model(model, self.new_version())
 
     def accept(self, photos: pd.DataFrame, fingerprint: str) -> None:
         sound = photos.loc[photos.error == "", ["path", "sha256", "label"]]

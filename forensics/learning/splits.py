@@ -22,10 +22,13 @@ def deal(labels: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.nd
     rarity = np.argsort(np.argsort(np.bincount(pairs % kinds), kind="stable"))
     stratum = np.full(count, kinds)
     np.minimum.at(stratum, group_codes, rarity[label_codes])
-    order = np.lexsort((np.random.default_rng(seed).random(count), stratum))
+    # Smallest first, so that the folds come out near equal and the first is never the bulk.
+    sizes = np.bincount(group_codes)
+    order = np.lexsort((np.random.default_rng(seed).random(count), sizes, stratum))
     rank = np.arange(count) - np.searchsorted(stratum[order], stratum[order])
+    is_bulk = (3 * sizes > np.bincount(stratum, sizes)[stratum])[order]
     fold = np.empty(count, np.int8)
-    fold[order] = rank % folds
+    fold[order] = np.where(is_bulk & (rank >= folds), folds - 1, rank % folds)
     return fold[group_codes]
 
 

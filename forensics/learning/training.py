@@ -20,12 +20,13 @@ from forensics.learning.judge import Judge
 from forensics.learning.labels import Labelled
 from forensics.learning.model import Model
 from forensics.learning.model_folder import versions
-from forensics.learning.plan import Plan, plan_variants
+from forensics.learning.plan import Plan, plan_variants, with_fitting_tiles
 from forensics.learning.recipe import Recipe
 from forensics.learning.splice.judge import SpliceJudge
 from forensics.learning.splits import HELD_OUT_FOLDS, check_split, deal
 from forensics.learning.training_rows import TrainingRows
-from forensics.learning.verdicts import TOO_SMALL, stored_verdicts
+from forensics.learning.verdicts import stored_verdicts, unjudged_findings
+from forensics.photos.variants import chain
 from forensics.store.index import digests
 from forensics.store.selection import Request, select
 from forensics.store.store import Store
@@ -57,6 +58,11 @@ class Split:
     def held_out(self) -> np.ndarray:
         return self.used[self.is_held_out]
 
+    def suited(self, recipe: Recipe) -> Recipe:
+        return with_fitting_tiles(
+            recipe, self.photos[["label", "width", "height"]].iloc[self.training]
+        )
+
     def plan(self, recipe: Recipe) -> Plan:
         return plan_variants(recipe, self.photos, self.used, self.training)
 
@@ -64,7 +70,10 @@ class Split:
         """Without the photos that turned out to be damaged."""
         sound = (photos.error.iloc[self.used] == "").to_numpy()
         labelled = replace(self.labelled, photos=photos)
-        return Split(labelled, self.groups, self.used[sound], self.is_held_out[sound])
+        used, is_held_out = self.used[sound], self.is_held_out[sound]
+        if not sound.all():
+            check_split(photos.label.iloc[used], is_held_out, every_label=False)
+        return Split(labelled, self.groups, used, is_held_out)
 
 
 @dataclass(frozen=True)
@@ -112,12 +121,15 @@ def stored_rows(
     return TrainingRows(selection, classes, codes, split.groups.numbers, np.array(plan.names))
 
 
-def check_rows(rows: TrainingRows) -> None:
-    counts = np.bincount(rows.photo_labels[np.unique(rows.photos)], minlength=len(rows.classes))
+def check_rows(recipe: Recipe, rows: TrainingRows) -> None:
+    """Enlarged variants do not count: they give tiles where the photo itself gives none."""
+    measured = (rows.request_names == recipe.measure_on)[rows.selection.rows["request"]]
+    photos = np.unique(rows.photos[measured])
+    counts = np.bincount(rows.photo_labels[photos], minlength=len(rows.classes))
     if counts.min() < 3:
         raise ForensicsError(
-            f"Too few photos to train '{rows.classes[counts.argmin()]}': the rest are damaged, "
-            f"or {TOO_SMALL}."
+            f"Too few photos to train '{rows.classes[counts.argmin()]}': the rest are too small "
+            f"or too clipped for '{chain(recipe.measure_on, recipe.tiling)}'."
         )
 
 
@@ -127,7 +139,7 @@ def fit(store: Store, recipe: Recipe, split: Split, plan: Plan, photos: np.ndarr
     started = time.perf_counter()
     choices = [stored_rows(store, split, plan, each, photos) for each in recipe.feature_choices]
     rows = choices[0]
-    check_rows(rows)
+    check_rows(recipe, rows)
     details: dict[str, Any] = {"settings": {}}
     judge: Judge
     if recipe.judge == "pipeline":
@@ -156,11 +168,14 @@ def held_out_verdicts(store: Store, fitted: Fitted, split: Split, plan: Plan) ->
     )
 
 
-def audit_split(split: Split, task: str, seed: int) -> dict[str, Any]:
+def audit_split(split: Split, task: str, seed: int, *notes: str) -> dict[str, Any]:
     known = split.photos[["label", "format", "width", "height", "tables"]]
     sides = known.iloc[split.training], known.iloc[split.held_out]
     found = audit(*sides, task, split.groups.held_out, seed)
-    return found | {"findings": [*found["findings"], *split.labelled.notes]}
+    findings = [*found["findings"], *split.labelled.notes, *notes]
+    if not 0.1 <= (share := split.is_held_out.mean()) <= 0.35:
+        findings.append(f"The groups are uneven, so {share:.0%} of the photos were held out.")
+    return found | {"findings": findings}
 
 
 def measure(
@@ -177,7 +192,7 @@ def measure(
         **metrics.headline(measured, recipe.task),
         "held_out": split.groups.held_out,
         "measured_on": recipe.measure_on,
-        "audit": audit_split(split, recipe.task, recipe.seed),
+        "audit": audit_split(split, recipe.task, recipe.seed, *unjudged_findings(measured)),
         **metrics.by_label(measured, labels),
         "variants": metrics.by_variant(verdicts, recipe.task),
         "split": {

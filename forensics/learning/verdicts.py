@@ -39,3 +39,8 @@ def stored_verdicts(judge: Judge, selection: "Selection", asked: list[np.ndarray
     index = pd.MultiIndex.from_arrays([requests, np.concatenate(asked)], names=["request", "photo"])
     table.index = pd.MultiIndex.from_arrays([firsts["request"], firsts["photo"]])
     return with_unjudged(table, index).reset_index()
+
+
+def unjudged_findings(verdicts: pd.DataFrame) -> list[str]:
+    count = (verdicts.best_label == "").sum()
+    return [f"{count} pictures are {TOO_SMALL}, and count as wrong."] if count else []

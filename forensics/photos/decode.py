@@ -45,6 +45,8 @@ def read_photo(path: files.Place) -> np.ndarray:
 
 
 def unreadable(error: OSError) -> PhotoError:
+    if "\\udc" in str(error.filename):  # as a listing escapes such a name
+        return PhotoError("its name is not valid UTF-8; rename it")
     if isinstance(error, FileNotFoundError):
         return PhotoError("the file does not exist")
     return PhotoError(f"cannot read the file: {error.strerror or error}")

@@ -83,6 +83,14 @@ def _camera(exif: Image.Exif) -> str:
     return model if not model or model.lower().startswith(brand.lower()) else f"{brand} {model}"
 
 
+def shoot_exif(header: Header) -> bytes:
+    """EXIF that gives the same camera, serial number and day, and nothing else."""
+    exif = Image.Exif()
+    exif.update({ExifTags.Base.Model: header.camera, ExifTags.Base.DateTime: header.day})
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.BodySerialNumber: header.serial}
+    return exif.tobytes() if header.camera or header.day else b""
+
+
 def _tables(image: Image.Image) -> str:
     if not isinstance(image, JpegImagePlugin.JpegImageFile) or not image.quantization:
         return ""

@@ -26,7 +26,7 @@ SHORTHANDS = {
     "turns": ("rotate90", "rotate180", "rotate270"),
     "flips": ("fliph", "flipv"),
 }
-_TILES = re.compile(r"tiles(\d+)(?:max([1-9]\d*))?")
+TILES = re.compile(r"tiles(\d+)(?:max([1-9]\d*))?")
 _NUMBER = r"(\d*\.?\d+)"
 
 
@@ -94,7 +94,7 @@ def _canonical_step(step: str) -> str:
         if not float(scaled[2]):
             raise UsageError(f"Variant '{step}' needs a value above zero.")
         return scaled[1] + np.format_float_positional(float(scaled[2]), trim="0")
-    if step == ORIGINAL or any(re.fullmatch(pattern, step) for pattern in (_TILES.pattern, *STEPS)):
+    if step == ORIGINAL or any(re.fullmatch(pattern, step) for pattern in (TILES.pattern, *STEPS)):
         return step
     raise UsageError(
         f"Unknown variant '{step}'. Names look like: original, jpeg70 (1 to 100), resize0.8, "
@@ -121,7 +121,7 @@ def expand(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def _apply(pixels: np.ndarray, step: str) -> Iterator[tuple[str, np.ndarray]]:
-    if tiles := _TILES.fullmatch(step):
+    if tiles := TILES.fullmatch(step):
         side, most = tiles.groups()
         for top, left in tile_origins(pixels, int(side), int(most) if most else None):
             yield f"tile{side}y{top}x{left}", _tile(pixels, side, top, left)

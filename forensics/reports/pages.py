@@ -17,6 +17,8 @@ RATES = {
     "auc": "AUC",
     "forgeries_caught": "Forgeries called spliced",
     "false_alarms": "Authentic called spliced",
+    "right_verdicts": "Right verdicts",
+    "wrong_verdicts": "Wrong verdicts",
     "abstained": "Abstained",
 }
 

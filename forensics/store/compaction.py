@@ -12,7 +12,7 @@ from forensics.store.dataset import current_photos
 from forensics.store.index import Index, digests, read_index
 from forensics.store.manifest import Manifest, Segment
 from forensics.store.segment import SHA256, folder_of, read_keys, read_values, write_segment
-from forensics.store.store import Store
+from forensics.store.store import Store, is_gone
 
 _FULL_BYTES = 2**26
 _FULL_ROWS = 100_000
@@ -83,7 +83,7 @@ def _bins(parts: Iterator[Part]) -> Iterator[list[Part]]:
 
 
 def compact(store: Store, *, prune: bool = False, only_if_due: bool = False) -> None:
-    """With `prune`, also drop the rows of photos that no source lists any more."""
+    """With `prune`, also forget vanished sources, and drop the rows of unlisted photos."""
 
     def merge(manifest: Manifest) -> None:
         listed = None
@@ -98,6 +98,12 @@ def compact(store: Store, *, prune: bool = False, only_if_due: bool = False) -> 
             for parts in _bins(_parts(read_index(store.path, manifest, feature), listed)):
                 swap(store, [segment for segment, _ in parts], rewrite(store, parts))
 
+    def forget(manifest: Manifest) -> None:
+        for source in list(filter(is_gone, manifest.listings)):
+            del manifest.listings[source]
+
+    if prune:
+        manifests.publish(store.path, forget)
     store.consistently(merge)
     _delete_leftovers(store)
 

@@ -12,7 +12,7 @@ from forensics.store.index import digests, read_index
 from forensics.store.manifest import Manifest
 from forensics.store.segment import feature_key
 from forensics.store.selection import Request, Selection, select
-from forensics.store.store import Store
+from forensics.store.store import Store, is_gone
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -33,8 +33,9 @@ def _merge(newer: pd.DataFrame, older: pd.DataFrame, source: str) -> pd.DataFram
     # Naming a photo alone, as `predict` may, does not take its label or group away.
     known = older[superseded].drop_duplicates("path").set_index("path")
     for name in {"label", "group"} & set(newer):
-        newer[name] = newer[name].where(newer[name] != "", newer.path.map(known[name]).fillna(""))
-    if not files.is_remote(source) and not all(map(files.exists, source.split("\n"))):
+        earlier = known[name].reindex(newer.path, fill_value="").array
+        newer[name] = newer[name].where(newer[name] != "", earlier)
+    if is_gone(source):
         superseded |= older.sha256.isin(newer.sha256)  # The source was moved.
     return pd.concat([newer, older[~superseded]], ignore_index=True)
 

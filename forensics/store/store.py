@@ -13,6 +13,11 @@ from forensics.store import manifest as manifests
 from forensics.store.manifest import ListingFile, Manifest, Segment
 
 
+def is_gone(source: str) -> bool:
+    """Whether a listing's source is local, and no longer there."""
+    return not files.is_remote(source) and not all(map(files.exists, source.split("\n")))
+
+
 def _is_empty_or_store(path: str) -> bool:
     if not files.entry(path).is_folder:
         return False

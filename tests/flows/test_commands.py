@@ -53,7 +53,8 @@ def test_predict_gives_the_same_rows_through_a_store_and_for_kaggle(run, model, 
     direct = pd.DataFrame(run.predict(model, new_cameras)["rows"])
     stored = pd.DataFrame(run.predict(model, new_cameras, store="store")["rows"])
     pd.testing.assert_frame_equal(direct, stored)
-    run.predict(model, new_cameras, "kaggle.csv", kaggle=True)
+    for _ in range(2):
+        run.predict(model, new_cameras, "kaggle.csv", kaggle=True)
     assert pd.read_csv("kaggle.csv").to_dict("list") == {
         "fname": [path.rpartition("/")[2] for path in direct.path],
         "camera": direct.best_label.tolist(),

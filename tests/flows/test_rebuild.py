@@ -11,6 +11,7 @@ from prefect.client.orchestration import get_client
 from flows.schedule_file import read_schedule
 from forensics import load_model
 from forensics.errors import ForensicsError, UsageError
+from forensics.learning.published import Published
 from forensics.store.index import digests
 from tests.building import COMMAND, counts, write_noise
 from tests.processes import background, wait_for
@@ -65,7 +66,7 @@ def test_a_loss_fails_the_run_and_changes_nothing_until_accepted(run, settings, 
     before = snapshot("model", "features.zarr")
     for lose, cause in (
         (lambda: shutil.rmtree(photos), "does not exist"),
-        (lambda: shutil.rmtree(min(photos.iterdir())), "Every photo labelled.*--accept-changes"),
+        (lambda: shutil.rmtree(min(photos.iterdir())), "The label .*--accept-changes"),
         (
             lambda: [path.unlink() for path in sorted(photos.rglob("*.jpg"))[::4]],
             "9 of 36.*--accept",
@@ -80,9 +81,29 @@ def test_a_loss_fails_the_run_and_changes_nothing_until_accepted(run, settings, 
     assert not run.rebuild(settings)["retrained"]
 
 
-def test_runs_do_not_overlap(run, settings):
+def test_truncated_photos_are_losses_and_a_renamed_label_is_not(run, settings, photos):
     run.rebuild(settings)
-    with FileLock("model/rebuild/lock"), pytest.raises(ForensicsError, match="still running"):
+    renamed = min(photos.iterdir()).rename(photos / "renamed")
+    assert "renamed" in run.rebuild(settings)["labels"]
+    for path in renamed.iterdir():
+        path.write_bytes(path.read_bytes()[:-500])
+    with pytest.raises(ForensicsError, match="The label 'renamed' has vanished"):
+        run.rebuild(settings)
+
+
+def test_a_trained_model_is_kept_and_a_broken_one_replaced(run, settings, model):
+    shutil.copytree(model, "model")
+    run.rebuild(settings)
+    assert len(load_model(min(Path("model/versions").iterdir())).trained_on) == 36
+    next(Path("model/data").glob("*.skops")).unlink()
+    assert run.rebuild(settings)["published"]
+
+
+def test_runs_do_not_overlap(run, settings):
+    with (
+        FileLock(Published.claim("model").lock),
+        pytest.raises(ForensicsError, match="still running"),
+    ):
         run.rebuild(settings)
 
 

@@ -56,6 +56,7 @@ def test_evaluation_leaves_out_what_the_model_was_trained_on(run, model, photos,
 
 def test_exported_variants_are_lossless_and_keep_label_and_group(run, splices):
     summary = run.augment(splices, "rotate90,jpeg70", "rlrn", export="out")
+    run.augment(splices, "jpeg70", "rlrn", export="out")
     parents = pd.read_csv(splices).set_index("path")
     exported = pd.read_csv(summary["export"])
     assert len(exported) == open_features("features.zarr", "rlrn").sizes["row"] == 48
@@ -87,11 +88,20 @@ def test_a_pile_is_labelled_from_exif_and_names_stay_text(run, tmp_path):
     summary = run.train("pile", "camera", "model", QUICK, label_from="exif")
     assert summary["labels"] == names
     assert "'stray'" in " ".join(summary["audit"]["findings"])
+    run.augment("pile", "fliph", "rlrn", export="flipped")
+    assert run.train("flipped", "camera", "other", QUICK, label_from="exif")["labels"] == names
     run.predict("model", "pile", "out.csv", "page.html")
     assert set(pd.read_csv("out.csv").verdict) == {names[0], "'=SUM(1)"}
     for page in (Path("page.html").read_text(), Path("model/report.html").read_text()):
         assert "&lt;script&gt;$a^$" in page and "<script>$" not in page
         assert "<b>1.jpg" not in page and 'src="http' not in page
+
+
+def test_small_photos_get_smaller_tiles_and_smaller_ones_no_verdict(run, cameras, new_cameras):
+    assert run.train(cameras, "camera", "model")["recipe"]["tiling"] == "tiles128max8"
+    rows = load_model("model").predict([new_cameras, noise()])
+    assert (rows.best_label == rows.path.map(lambda path: Path(path).parent.name))[:-1].all()
+    assert rows.iloc[-1][["status", "verdict"]].tolist() == ["ok", "inconclusive"]
 
 
 def test_adding_a_camera_extracts_only_its_photos(run, photos):
@@ -105,9 +115,13 @@ def test_adding_a_camera_extracts_only_its_photos(run, photos):
 def test_outputs_never_replace_other_files_or_enter_the_source(run, model, photos):
     Path("mine").mkdir()
     Path("mine/report.html").write_text("mine")
+    Path("truth.csv").write_text("fname,camera\na.tif,X\n")
     for attempt, cause in (
         (lambda: run.train(photos, "camera", "mine"), "not written by forensics"),
         (lambda: run.predict(model, photos, "mine/report.html"), "not written by forensics"),
+        (lambda: run.predict(model, photos, "truth.csv", kaggle=True), "not written by forensics"),
+        (lambda: run.evaluate(model, photos, out=model), "holds a model"),
+        (lambda: run.augment(photos, "fliph", export="."), "holds the source"),
         (lambda: run.locate(photos, "mine/report.html"), "not written by forensics"),
         (lambda: run.extract(photos, store=photos / "store"), "never written to"),
     ):

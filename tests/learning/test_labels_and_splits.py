@@ -68,6 +68,18 @@ def test_every_fold_gets_its_share_of_every_label():
     assert shares.values.tolist() == [[10] * 5, [2] * 5, [1] * 5]
 
 
+@pytest.mark.parametrize("sizes", [(3, 40), (40, 2), (2, 2, 2, 2, 2, 40)])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_bulk_of_a_label_is_never_held_out(sizes, seed):
+    groups = np.repeat(range(len(sizes)), sizes)
+    assert (deal(np.zeros(len(groups)), groups, 5, seed) == 0).sum() == min(sizes)
+
+
+def test_an_exports_groups_are_not_taken_for_shoots():
+    parents = [f"{n // 2:064}" for n in range(24)]
+    assert find_groups(table(group=parents, parent=parents)).held_out == "only photos"
+
+
 def test_copies_join_their_groups_and_contradictions_are_left_out():
     photos = table(group=list(map(str, range(24))))
     photos.loc[2, "sha256"] = photos.sha256[0]

@@ -113,6 +113,13 @@ def test_only_pruning_drops_the_rows_of_deleted_photos(photos, store):
         assert contents(store) == expected
 
 
+def test_pruning_forgets_a_deleted_source(photos, store, new_cameras):
+    build(new_cameras, store)
+    shutil.rmtree(photos)
+    compact(Store.open(store), prune=True)
+    assert len(contents(store)) == 12
+
+
 def test_racing_writers_lose_nothing(tmp_path):
     store = Store.create(tmp_path / "store")
     segments = [[Segment(str(number), "f", 1, 1)] for number in range(60)]
