@@ -5,8 +5,6 @@ name's SHA-256 starts with an even byte, which are those used to design it, and 
 """
 
 import argparse
-import hashlib
-import io
 import itertools
 import tempfile
 import time
@@ -15,8 +13,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PIL import Image, JpegImagePlugin
 
+from benchmarks.controls import (
+    QUALITIES,
+    decoded,
+    is_for_design,
+    read_manifest,
+    saved,
+    saved_like,
+    write_controls,
+)
 from benchmarks.measuring import heading, row
 from flows import training_stages
 from flows.run import Run
@@ -31,49 +37,9 @@ from forensics.learning.recipe import load_recipe
 from forensics.learning.training import hold_out
 from forensics.photos.source import list_source
 
-_QUALITIES = (60, 70, 75, 80, 85, 90, 95, 100)
 # Crops start on the grid of subsampled colour, and keep this far from the mask.
 _GRID = 16
 _SMALLEST_CROP = 96
-
-
-def _saved(path: str | io.BytesIO, **settings: object) -> io.BytesIO:
-    """Saved again by Pillow, not by a variant, so that the controls do not rest on the product."""
-    file = io.BytesIO()
-    Image.open(path).convert("RGB").save(file, "JPEG", **settings)
-    return file
-
-
-def _saved_like(path: str, donor: str) -> io.BytesIO:
-    with Image.open(donor) as image:
-        sampling = JpegImagePlugin.get_sampling(image)
-        return _saved(path, qtables=image.quantization, subsampling=sampling)
-
-
-def _pixels(file: io.BytesIO) -> np.ndarray:
-    return np.array(Image.open(file))
-
-
-def _read_manifest(manifest: Path) -> pd.DataFrame:
-    photos = pd.read_csv(manifest, keep_default_na=False)
-    for column in ("path", "mask"):
-        photos[column] = [name and str(manifest.parent / name) for name in photos[column]]
-    return photos
-
-
-def _write_controls(casia: pd.DataFrame, work: Path) -> dict[str, pd.DataFrame]:
-    """The matched control, and the same after one more save of both classes, as files."""
-    donors = np.random.default_rng(0).choice(casia.path[casia.label == SPLICED], len(casia))
-    matched, again = [], []
-    for number, (path, label) in enumerate(zip(casia.path, casia.label, strict=True)):
-        if label == AUTHENTIC:
-            resaved = _saved_like(path, donors[number])
-            path = str(work / f"matched-{number}.jpg")
-            Path(path).write_bytes(resaved.getvalue())
-        matched.append(path)
-        again.append(str(work / f"again-{number}.jpg"))
-        Path(again[-1]).write_bytes(_saved(path, quality=90).getvalue())
-    return {"matched": casia.assign(path=matched), "matched, then 90": casia.assign(path=again)}
 
 
 def _train(photos: pd.DataFrame, recipe: str, work: Path) -> Model:
@@ -113,7 +79,7 @@ def _untouched_regions(casia: pd.DataFrame) -> Iterator[tuple[str, str, np.ndarr
     hosts = casia[casia.label == AUTHENTIC].set_index("group").path
     masked = casia[(casia["mask"] != "") & casia.group.isin(hosts.index)]
     for path, group, mask_path in masked[["path", "group", "mask"]].to_numpy():
-        forged, host = read_photo(path), _pixels(_saved_like(hosts[group], path))
+        forged, host = read_photo(path), decoded(saved_like(hosts[group], path))
         mask = read_photo(mask_path)[..., 0] > 127
         if not (mask.any() and mask.shape == forged.shape[:2] == host.shape[:2]):
             continue
@@ -139,7 +105,7 @@ def _report_casia(model: Model, sources: dict[str, pd.DataFrame]) -> None:
 
 
 def _report_untouched(model: Model, folder: Path, casia: pd.DataFrame) -> None:
-    columbia = _read_manifest(folder / "columbia.csv")
+    columbia = read_manifest(folder / "columbia.csv")
     # Each of these few photos is saved at every quality; each of the many, at one.
     few = {
         "Columbia": list(columbia.path[columbia.label == AUTHENTIC]),
@@ -150,10 +116,10 @@ def _report_untouched(model: Model, folder: Path, casia: pd.DataFrame) -> None:
     heading("Untouched photos", "Pictures", "Called spliced", "Inconclusive")
     for name, paths in (crops | few).items():
         _shares(name, model.predict(paths))
-    saves = {name: zip(paths, itertools.cycle(_QUALITIES)) for name, paths in many.items()}
-    saves |= {name: itertools.product(paths, _QUALITIES) for name, paths in few.items()}
+    saves = {name: zip(paths, itertools.cycle(QUALITIES)) for name, paths in many.items()}
+    saves |= {name: itertools.product(paths, QUALITIES) for name, paths in few.items()}
     for name, pairs in saves.items():
-        pictures = (_pixels(_saved(path, quality=quality)) for path, quality in pairs)
+        pictures = (decoded(saved(path, quality=quality)) for path, quality in pairs)
         _shares(f"{name}, re-saved at 60 to 100", model.predict(pictures))
 
 
@@ -162,11 +128,11 @@ def main() -> None:
     parser.add_argument("folder", type=lambda text: Path(text).resolve())
     parser.add_argument("--recipe", default="splice")
     options = parser.parse_args()
-    casia = _read_manifest(options.folder / "casia1.csv")
-    learnt = casia.group.map(lambda name: hashlib.sha256(name.encode()).digest()[0] % 2 == 0)
+    casia = read_manifest(options.folder / "casia1.csv")
+    learnt = is_for_design(casia)
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
-        controls = _write_controls(casia, work)
+        controls = write_controls(casia, work)
         started = time.process_time()
         model = _train(casia[learnt], options.recipe, work)
         print(f"Trained on {learnt.sum()} photos in {time.process_time() - started:.0f} CPU s.")

@@ -5,5 +5,6 @@ FEATURES = "wavelet,lbp,rlrn"
 DEMO_FOLDER = "forensics-demo"
 EVALUATION_FOLDER = "evaluation"
 UI_PORT = 4200
-# Up to this many photos, `predict` and `locate` finish before a cluster would have started.
+# Up to these limits, `predict` and `locate` finish before a cluster would have started.
 FEW_PHOTOS = 48
+FEW_BYTES = 40_000_000

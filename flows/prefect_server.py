@@ -28,13 +28,20 @@ class Server:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Wait until the server is ready, and send flow runs to it."""
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
         from prefect.settings import PREFECT_API_URL, temporary_settings
 
         if self.process and self.process.stdout and not self.process.stdout.readline():
             raise ForensicsError("Prefect's server did not start; its messages are above.")
         with temporary_settings({PREFECT_API_URL: self.api}):
             self._check()
-            yield
+            try:
+                yield
+            finally:
+                if self.process:  # Logs and stage events are queued, and it is about to stop.
+                    for worker in (APILogWorker, EventsWorker):
+                        worker.drain_all(timeout=_STOP_SECONDS, at_exit=False)
 
     def _check(self) -> None:
         from prefect.client.orchestration import get_client

@@ -1,13 +1,15 @@
 """The command line. Heavy imports wait until a command needs them."""
 
+import atexit
 import gc
 import os
 import sys
 
 
 def main() -> None:
-    # Imports make millions of objects and free almost none.
-    gc.set_threshold(100_000)
+    # Imports make millions of objects and free almost none, so collecting is wasted time.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     # Prefect's own log would print a traceback for a user's mistake; the UI still has it.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")

@@ -140,7 +140,9 @@ def predict(
     parameters = _parameters(locals())
     if is_small(sources, workers, scheduler):
         from flows.prediction import run_predict
+        from forensics.learning.trusted import import_skops_quickly
 
+        import_skops_quickly()
         summary = run_here(run_predict, model, sources, out, report, kaggle, store)
     else:
         summary = launch("predict", **parameters)

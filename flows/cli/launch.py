@@ -14,7 +14,7 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
     from forensics import files
     from forensics.features import feature_set
     from forensics.learning.recipe import load_recipe
-    from forensics.photos.source import has_more_photos, list_source
+    from forensics.photos.source import first_sizes, list_source
     from forensics.photos.variants import expand
     from forensics.settings import split_names
 
@@ -25,7 +25,7 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
     features = [feature_set(spec).spec for spec in features]
     if (model := parameters.get("model")) and not files.exists(files.absolute(model)):
         raise ForensicsError(f"{model} does not exist. `forensics train` makes a model.")
-    if (source := parameters.get("source")) and not has_more_photos([source], 0):
+    if (source := parameters.get("source")) and not first_sizes([source], 1):
         list_source(source)
     return features
 
@@ -52,9 +52,11 @@ def launch(name: str, *, cluster: Any = None, **parameters: Any) -> dict[str, An
 
 
 def is_small(sources: Sequence[str], workers: int | None, scheduler: str | None) -> bool:
-    from forensics.photos.source import has_more_photos
+    from forensics.photos.source import first_sizes
 
-    return not (workers or scheduler or has_more_photos(sources, defaults.FEW_PHOTOS))
+    sizes = first_sizes(sources, defaults.FEW_PHOTOS + 1)
+    is_few = len(sizes) <= defaults.FEW_PHOTOS and sum(sizes[1:]) <= defaults.FEW_BYTES
+    return is_few and not workers and not scheduler
 
 
 def run_here(stages: Any, *arguments: Any) -> dict[str, Any]:

@@ -49,9 +49,10 @@ def list_source(*sources: files.Place, must_exist: bool = True) -> Listing:
     return Listing("\n".join(names), photos.drop(columns="source"), walker.skipped)
 
 
-def has_more_photos(sources: Iterable[files.Place], count: int) -> bool:
+def first_sizes(sources: Iterable[files.Place], most: int) -> list[int]:
+    """The sizes in bytes of the first few photos, without listing the rest."""
     found = (photo for source in sources for photo in _Walker().source(files.absolute(source)))
-    return next(itertools.islice(found, count, None), None) is not None
+    return [files.stamped_size(photo[-1]) for photo in itertools.islice(found, most)]
 
 
 def _storable(row: tuple[str, ...]) -> tuple[str, ...]:

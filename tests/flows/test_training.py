@@ -1,7 +1,9 @@
 import json
 import random
+import re
 import shutil
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from prefect.client.orchestration import get_client
 from forensics import load_model, open_features, read_photo
 from forensics.errors import ForensicsError
 from forensics.learning.recipe import recipe_names
+from forensics.learning.trusted import TRUSTED_TYPES
 from forensics.sample.folders import write_cameras
 from tests.building import counts, noise, write_noise
 from tests.processes import wait_for
@@ -148,6 +151,12 @@ def test_shuffled_labels_give_chance(run, shuffled, recipe):
     # Twelve photos are held out. A leak scores 1; luck reaches eleven once in 300.
     assert summary["accuracy"] < 11 / 12
     assert load_model("model").labels == ["authentic", "spliced"]
+    # The command trusts no estimator but those that are listed.
+    schema = ZipFile(next(Path("model/data").glob("*.skops"))).read("schema.json").decode()
+    held = re.findall(
+        r'"__class__": "(\w+)",\s*"__module__": "(sklearn[\w.]+|forensics[\w.]+)"', schema
+    )
+    assert held and {f"{module}.{name}" for name, module in held} <= TRUSTED_TYPES
 
 
 def test_compare_gives_every_row_of_the_camera_paper(run, cameras):
