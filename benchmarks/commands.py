@@ -60,8 +60,10 @@ def run(inputs: Inputs, work: Path) -> None:
         for task in ("camera", "splice"):
             lines[f"predict {task}, {size}"] = ["predict", f"forensics-demo/{task}/model", photo]
         lines[f"locate, {size}"] = ["locate", photo, "--out", "maps"]
-    lines["extract, 48 MP"] = ["extract", inputs.photo("48 MP")]
     for name, words in lines.items():
         with usage() as used:
             command(*words, cwd=work)
         row(name, used.seconds, used.largest_child)
+    with started(), usage() as used:
+        flows.extract(inputs.photo("48 MP"), store=work / "large")
+    row("extract, 48 MP: the flow and its worker", used.seconds, used.largest_child)

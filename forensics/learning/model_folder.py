@@ -17,7 +17,7 @@ from forensics.features import feature_set
 from forensics.learning.model import Model
 from forensics.learning.trusted import TRUSTED_TYPES
 from forensics.photos.decode import DECODING_VERSION
-from forensics.photos.variants import expand
+from forensics.photos.variants import chain, expand
 
 FORMAT = 1
 CARD = "model.json"
@@ -41,7 +41,8 @@ def _probe(model: Model) -> dict[str, list[float]]:
     # RandomState, because NumPy promises never to change its stream.
     noise = np.random.RandomState(0).randint(0, 12, (_PROBE_SIDE, _PROBE_SIDE, 3))
     pixels = (40 + (rows // 3 + columns // 5 + 30 * colours) % 160 + noise).astype(np.uint8)
-    values = feature_rows(pixels, model.features, model.tiling)
+    # Saved as a JPEG, or the choice of its grid would hang on rounding errors.
+    values = feature_rows(pixels, model.features, chain("jpeg90", model.tiling))
     answer = model.judged([values], ["probe"]).filter(regex="^p_").to_numpy()
     sums = [float(np.log1p(np.abs(part)).sum()) for part in np.array_split(values, _PROBE_SUMS, 1)]
     return {"features": sums, "probabilities": answer.ravel().tolist()}
