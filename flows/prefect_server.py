@@ -84,9 +84,12 @@ def prefect_server(ui_port: int | None = None) -> Iterator[Server]:
     with listener:
         api = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
         kind = "embedded" if ui_port is None else "ui"
-        # By default, any web page open in a browser could call the API and launch flows.
-        own_pages_only = {
+        own_settings = {
+            "PREFECT_SERVER_UI_ENABLED": str(ui_port is not None),
             "PREFECT_SERVER_UI_API_URL": "/api",
+            # By default, Prefect unpacks its UI into the install, which may be read-only.
+            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(settings.home / "forensics-ui"),
+            # By default, any web page open in a browser could call the API and launch flows.
             "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": api.removesuffix("/api"),
         }
         process = subprocess.Popen(
@@ -94,7 +97,7 @@ def prefect_server(ui_port: int | None = None) -> Iterator[Server]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-            env=os.environ | own_pages_only,
+            env=os.environ | own_settings,
             start_new_session=True,  # It must outlive Ctrl-C, to record the interruption.
         )
     try:

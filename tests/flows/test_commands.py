@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+import httpx
 import pandas as pd
 import pytest
 
@@ -12,6 +13,12 @@ from tests.building import command, counts
 def test_help_imports_nothing_heavy():
     probe = "import sys, flows.cli.commands; print({'numpy', 'prefect', 'dask'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
+
+
+def test_the_ui_is_served_to_its_own_pages_only(server):
+    assert "<title>Prefect" in httpx.get(server.ui, follow_redirects=True).text
+    answer = httpx.get(f"{server.api}/health", headers={"Origin": "http://elsewhere.example"})
+    assert answer.is_success and "access-control-allow-origin" not in answer.headers
 
 
 def test_failed_photos_give_status_3_and_one_json_object(server, photos, tmp_path):
