@@ -7,7 +7,7 @@ import pandas as pd
 
 from flows.parameters import check_labelling
 from flows.run import Run
-from flows.stages import Surveyed, extract_into
+from flows.stages import Surveyed, extract_into, survey_into
 from forensics import files, outputs
 from forensics.learning import labels, model_folder, training
 from forensics.learning.labels import Labelled
@@ -28,7 +28,7 @@ def check_places(source: str, store: str, out: str, names: Sequence[str]) -> Non
     outputs.check_folder(out, names)
 
 
-def list_labelled(source: str, task: str, label_from: str, forged: str | None) -> Listing:
+def _list_labelled(source: str, task: str, label_from: str, forged: str | None) -> Listing:
     """List a source, and refuse it at once if its labels could not be trained."""
     check_labelling(task, label_from, forged)
     listing = list_source(source)
@@ -54,6 +54,14 @@ def settle_labels(photos: pd.DataFrame, task: str, label_from: str, forged: str 
     photos, notes = relabel(photos, task, label_from, forged)
     labels.check_names(photos.label)
     return labels.settle(photos, notes)
+
+
+def survey_labelled(
+    run: Run, source: str, store: str, task: str, label_from: str, forged: str | None
+) -> tuple[Surveyed, Labelled]:
+    listing = run.stage("List photos", _list_labelled, source, task, label_from, forged)
+    surveyed = survey_into(run, listing, store)
+    return surveyed, settle_labels(surveyed.photos, task, label_from, forged)
 
 
 def all_features(recipes: Sequence[Recipe]) -> list[str]:

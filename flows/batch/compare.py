@@ -8,7 +8,7 @@ from flows import defaults
 from flows import training_stages as stages
 from flows.artifacts import publish
 from flows.parameters import LabelFrom, Location, Source, Task, Workers
-from flows.stages import extract_into, survey_into
+from flows.stages import extract_into
 from flows.tracking import tracked_run
 from forensics import files, outputs
 from forensics.learning import comparison
@@ -37,9 +37,7 @@ def compare(
     features = stages.all_features([entry.recipe for entry in paper.entries])
     stages.check_places(source, store, out, _FILES)
     with tracked_run(workers, scheduler) as run:
-        listing = run.stage("List photos", stages.list_labelled, source, task, label_from, forged)
-        surveyed = survey_into(run, listing, store)
-        labelled = stages.settle_labels(surveyed.photos, task, label_from, forged)
+        surveyed, labelled = stages.survey_labelled(run, source, store, task, label_from, forged)
         cells = run.stage("Plan folds", comparison.plan_cells, labelled, paper, seed)
         done = extract_into(run, surveyed, labelled.photos, features, comparison.requests(cells))
         record = run.stage(

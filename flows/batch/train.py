@@ -8,7 +8,6 @@ from flows import defaults
 from flows import training_stages as stages
 from flows.artifacts import publish
 from flows.parameters import LabelFrom, Location, Source, Task, Workers
-from flows.stages import survey_into
 from flows.tracking import tracked_run
 from forensics.learning.groups import find_groups
 from forensics.learning.recipe import load_recipe
@@ -31,9 +30,7 @@ def train(
     chosen = load_recipe(recipe, task)
     stages.check_places(source, store, out, stages.MODEL_FILES)
     with tracked_run(workers, scheduler) as run:
-        listing = run.stage("List photos", stages.list_labelled, source, task, label_from, forged)
-        surveyed = survey_into(run, listing, store)
-        labelled = stages.settle_labels(surveyed.photos, task, label_from, forged)
+        surveyed, labelled = stages.survey_labelled(run, source, store, task, label_from, forged)
         split = run.stage("Split", hold_out, labelled, find_groups(labelled.photos), chosen.seed)
         trained = stages.train_on(run, surveyed, split.suited(chosen), split, refit=True)
         summary, plots = run.stage("Save model and report", stages.save, *trained, out)

@@ -24,14 +24,18 @@ def fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def show(result: dict[str, Any], lines: list[str], as_json: bool, has_stdout: bool = True) -> None:
+    """The lines for people go to stderr when stdout is taken."""
+    say(lines, sys.stdout if has_stdout and not as_json else sys.stderr)
+    if as_json:
+        print(json.dumps(result))
+
+
 def finish(
     summary: dict[str, Any], as_json: bool, next_step: str = "", *, has_stdout: bool = True
 ) -> NoReturn:
-    """The lines for people go to stderr when stdout is taken."""
     lines = [*summary_lines(summary), *([f"Next: {next_step}"] if next_step else [])]
-    say(lines, sys.stdout if has_stdout and not as_json else sys.stderr)
-    if as_json:
-        print(json.dumps(summary))
+    show(summary, lines, as_json, has_stdout)
     sys.exit(_SOME_FAILED if summary.get("failed") else 0)
 
 

@@ -1,23 +1,16 @@
 """`forensics store`."""
 
-import json as json_text
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option, Typer
 
 from flows import defaults
 from flows.cli import options as o
-from flows.cli.output import say
+from flows.cli.output import show
 from flows.summary import problem_lines
 
 app = Typer(help="Inspect and maintain a feature store.", no_args_is_help=True)
-
-
-def _show(result: dict[str, Any], lines: list[str], as_json: bool) -> None:
-    say(lines, sys.stderr if as_json else sys.stdout)
-    if as_json:
-        print(json_text.dumps(result))
 
 
 @app.command()
@@ -35,7 +28,7 @@ def status(store: o.Store = defaults.STORE, json: o.Json = False) -> None:
         *(f"{rows} rows of {feature}" for feature, rows in found["rows"].items()),
         *problem_lines("Failed", found["failed_photos"], len(found["failed_photos"])),
     ]
-    _show(found, lines, json)
+    show(found, lines, json)
 
 
 @app.command()
@@ -46,7 +39,7 @@ def verify(store: o.Store = defaults.STORE, json: o.Json = False) -> None:
     damaged = verify(store)
     advice = "The next run that writes to this store computes the lost rows again."
     lines = [*(f"Damaged or missing: {path}" for path in damaged), advice]
-    _show({"ok": not damaged, "damaged": damaged}, lines if damaged else ["No damage."], json)
+    show({"ok": not damaged, "damaged": damaged}, lines if damaged else ["No damage."], json)
     sys.exit(1 if damaged else 0)
 
 
@@ -67,7 +60,7 @@ def compact(
     compact(opened, prune=prune)
     after = len(opened.manifest().segments)
     counts = {"segments_before": before, "segments": after}
-    _show(counts, [f"{before} segments became {after}."], json)
+    show(counts, [f"{before} segments became {after}."], json)
 
 
 @app.command()
@@ -82,4 +75,4 @@ def export(
     from forensics.store.store import Store
 
     rows = export(Store.open(store), features, out)
-    _show({"rows": rows, "out": out}, [f"Wrote {rows} rows to {out}."], json)
+    show({"rows": rows, "out": out}, [f"Wrote {rows} rows to {out}."], json)
