@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 
 from flows.cluster import connect
-from flows.prefect_server import prefect_server
+from flows.runtime.prefect_server import prefect_server
 
 
 @dataclass

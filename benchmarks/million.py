@@ -9,18 +9,18 @@ import pandas as pd
 
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import heading, row, started, usage
-from flows import training_stages as stages
-from flows.run import Run
-from flows.stages import Surveyed
+from flows.runtime.run import Run
+from flows.stages import training as stages
+from flows.stages.extraction import Surveyed
+from forensics.datasets.groups import find_groups
 from forensics.extraction.fanout import Runner
 from forensics.extraction.survey import survey
 from forensics.features import feature_set
-from forensics.learning.groups import find_groups
-from forensics.learning.recipe import load_recipe
-from forensics.learning.training import hold_out
 from forensics.photos.source import Listing, list_source
+from forensics.recipes.recipe import load_recipe
 from forensics.store.segment import feature_key, write_segment
 from forensics.store.store import Store
+from forensics.training.fitting import hold_out
 
 _LABELS, _SEGMENT_ROWS, _SOURCE = 10, 40_000, "/photos"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import flows
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import heading, row, seconds, started
-from forensics.learning.recipe import recipe_names
+from forensics.recipes.recipe import recipe_names
 from forensics.store.status import status
 from forensics.store.store import Store
 

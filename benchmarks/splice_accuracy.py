@@ -24,18 +24,18 @@ from benchmarks.controls import (
     write_controls,
 )
 from benchmarks.measuring import heading, row
-from flows import training_stages
-from flows.run import Run
-from flows.stages import survey_into
+from flows.runtime.run import Run
+from flows.stages import training as training_stages
+from flows.stages.extraction import survey_into
 from forensics import read_photo
+from forensics.datasets.groups import find_groups
+from forensics.evaluation.metrics import auc
 from forensics.extraction.fanout import Runner
-from forensics.learning.groups import find_groups
-from forensics.learning.judge import AUTHENTIC, INCONCLUSIVE, SPLICED
-from forensics.learning.metrics import auc
-from forensics.learning.model import Model
-from forensics.learning.recipe import load_recipe
-from forensics.learning.training import hold_out
+from forensics.judges.judge import AUTHENTIC, INCONCLUSIVE, SPLICED
+from forensics.models.model import Model
 from forensics.photos.source import list_source
+from forensics.recipes.recipe import load_recipe
+from forensics.training.fitting import hold_out
 
 # Crops start on the grid of subsampled colour, and keep this far from the mask.
 _GRID = 16

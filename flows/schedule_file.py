@@ -10,8 +10,8 @@ from flows import defaults
 from flows.parameters import LabelFrom, Source, Workers, check_labelling
 from forensics import files
 from forensics.features import feature_set
-from forensics.learning.recipe import Task, load_recipe
 from forensics.photos.variants import expand
+from forensics.recipes.recipe import Task, load_recipe
 from forensics.settings import AnyCase, Names, Settings, read_toml
 
 

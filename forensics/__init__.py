@@ -6,7 +6,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "ForensicsError": "forensics.errors",
     "features": "forensics.features",
-    "load_model": "forensics.learning.model_folder",
+    "load_model": "forensics.models.folder",
     "open_features": "forensics.store.dataset",
     "read_photo": "forensics.photos.decode",
 }

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 import forensics
-from flows.run import Run
-from flows.stages import extract_into, survey_into
+from flows.runtime.run import Run
+from flows.stages.extraction import extract_into, survey_into
 from forensics.extraction.extract import for_all
 from forensics.extraction.fanout import Runner
 from forensics.photos.source import list_source

@@ -36,7 +36,7 @@ def shared():
 @pytest.fixture(scope="session")
 def server():
     """The server that `forensics ui` runs. Commands started by the tests find it by themselves."""
-    from flows.prefect_server import prefect_server
+    from flows.runtime.prefect_server import prefect_server
 
     with prefect_server(ui_port=0) as running, running.in_use():
         yield running

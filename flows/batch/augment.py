@@ -5,10 +5,10 @@ from typing import Any
 from prefect import flow
 
 from flows import defaults
-from flows.artifacts import publish
 from flows.batch.extract import DEFAULT_FEATURES, extract_variants
 from flows.parameters import Location, NameList, Source, Workers
-from flows.tracking import tracked_run
+from flows.runtime.artifacts import publish
+from flows.runtime.tracking import tracked_run
 from forensics import outputs
 from forensics.errors import UsageError
 from forensics.extraction.export import MANIFEST, export_variants

@@ -5,14 +5,14 @@ from typing import Any
 from prefect import flow
 
 from flows import defaults
-from flows import training_stages as stages
-from flows.artifacts import publish
 from flows.parameters import LabelFrom, Location, Source, Task, Workers
-from flows.stages import extract_into
-from flows.tracking import tracked_run
+from flows.runtime.artifacts import publish
+from flows.runtime.tracking import tracked_run
+from flows.stages import training as stages
+from flows.stages.extraction import extract_into
 from forensics import files, outputs
-from forensics.learning import comparison
-from forensics.learning.papers import paper_for
+from forensics.evaluation import comparison
+from forensics.evaluation.papers import paper_for
 from forensics.spreadsheet import csv_bytes
 
 _RESULTS = "results.csv"

@@ -5,14 +5,14 @@ from typing import Any
 from prefect import flow
 
 from flows import defaults
-from flows.artifacts import publish
 from flows.parameters import Location, NameList, Source, Workers
-from flows.stages import extract_into, survey_into
-from flows.tracking import tracked_run
-from flows.training_stages import REPORT_FILES, check_places, report
+from flows.runtime.artifacts import publish
+from flows.runtime.tracking import tracked_run
+from flows.stages.extraction import extract_into, survey_into
+from flows.stages.training import REPORT_FILES, check_places, report
 from forensics import outputs
-from forensics.learning import evaluation
-from forensics.learning.model_folder import load_model
+from forensics.evaluation import trial as evaluation
+from forensics.models.folder import load_model
 from forensics.photos.source import list_source
 from forensics.photos.variants import expand
 

@@ -5,16 +5,16 @@ from typing import Any
 from prefect import flow
 
 from flows import defaults
-from flows.artifacts import publish
 from flows.parameters import Location, NameList, Source, Workers
-from flows.run import Run
-from flows.stages import Surveyed, extract_into, survey_into
-from flows.tracking import tracked_run
+from flows.runtime.artifacts import publish
+from flows.runtime.run import Run
+from flows.runtime.tracking import tracked_run
+from flows.stages.extraction import Surveyed, extract_into, survey_into
 from forensics import outputs
+from forensics.datasets.labels import case_clashes, quoted
 from forensics.errors import UsageError
 from forensics.extraction.extract import Extraction, for_all
 from forensics.features import feature_set
-from forensics.learning.labels import case_clashes, quoted
 from forensics.photos.source import list_source
 from forensics.photos.variants import ORIGINAL
 from forensics.settings import split_names

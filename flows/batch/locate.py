@@ -4,10 +4,10 @@ from typing import Any
 
 from prefect import flow
 
-from flows.artifacts import publish
-from flows.location import run_locate
 from flows.parameters import Location, Sources, Workers
-from flows.tracking import tracked_run
+from flows.runtime.artifacts import publish
+from flows.runtime.tracking import tracked_run
+from flows.stages.location import run_locate
 
 
 @flow

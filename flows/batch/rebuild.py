@@ -7,21 +7,21 @@ from typing import Any
 
 from prefect import flow
 
-from flows import training_stages as stages
-from flows.artifacts import publish
-from flows.overlap import only_run
-from flows.run import Run
+from flows.runtime.artifacts import publish
+from flows.runtime.run import Run
+from flows.runtime.tracking import tracked_run
 from flows.schedule_file import Rebuild
-from flows.stages import Surveyed, extract_into, survey_into
-from flows.tracking import tracked_run
+from flows.schedules.overlap import only_run
+from flows.stages import training as stages
+from flows.stages.extraction import Surveyed, extract_into, survey_into
 from forensics import files
 from forensics.extraction.extract import Extraction, for_all
-from forensics.learning import promotion
-from forensics.learning.published import Published
-from forensics.learning.recipe import Recipe, load_recipe
-from forensics.learning.training import Split
+from forensics.models import promotion
+from forensics.models.published import Published
 from forensics.photos.source import list_source
 from forensics.photos.variants import ORIGINAL, expand
+from forensics.recipes.recipe import Recipe, load_recipe
+from forensics.training.fitting import Split
 
 _ADVICE = (
     "If that is intended, run once with accept_changes, from the Prefect UI or with "

@@ -5,13 +5,13 @@ from typing import Any
 from prefect import flow
 
 from flows import defaults
-from flows import training_stages as stages
-from flows.artifacts import publish
 from flows.parameters import LabelFrom, Location, Source, Task, Workers
-from flows.tracking import tracked_run
-from forensics.learning.groups import find_groups
-from forensics.learning.recipe import load_recipe
-from forensics.learning.training import hold_out
+from flows.runtime.artifacts import publish
+from flows.runtime.tracking import tracked_run
+from flows.stages import training as stages
+from forensics.datasets.groups import find_groups
+from forensics.recipes.recipe import load_recipe
+from forensics.training.fitting import hold_out
 
 
 @flow

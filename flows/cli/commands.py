@@ -139,8 +139,8 @@ def predict(
     """Give a verdict for every photo."""
     parameters = _parameters(locals())
     if is_small(sources, workers, scheduler):
-        from flows.prediction import run_predict
-        from forensics.learning.trusted import import_skops_quickly
+        from flows.stages.prediction import run_predict
+        from forensics.models.trusted import import_skops_quickly
 
         import_skops_quickly()
         summary = run_here(run_predict, model, sources, out, report, kaggle, store)
@@ -189,7 +189,7 @@ def locate(
     """Map where photos may be spliced; it needs no training."""
     parameters = _parameters(locals())
     if is_small(sources, workers, scheduler):
-        from flows.location import run_locate
+        from flows.stages.location import run_locate
 
         summary = run_here(run_locate, sources, out, store)
     else:
@@ -203,7 +203,7 @@ app.add_typer(store_commands.app, name="store")
 @app.command()
 def ui(port: o.Port = defaults.UI_PORT) -> None:
     """Show past and current runs in the Prefect UI."""
-    from flows.prefect_server import prefect_server
+    from flows.runtime.prefect_server import prefect_server
 
     with prefect_server(port) as server, server.in_use():
         say(
@@ -224,7 +224,7 @@ def schedule(
     json: o.Json = False,
 ) -> None:
     """Serve a scheduled rebuild, and every flow to the UI."""
-    from flows.prefect_server import prefect_server
+    from flows.runtime.prefect_server import prefect_server
     from flows.schedule_file import read_schedule
 
     plan = read_schedule(file)
@@ -235,7 +235,7 @@ def schedule(
         )
         finish(summary, json)
     with prefect_server(port) as server, server.in_use():
-        from flows.deployments import serve_schedule
+        from flows.schedules.deployments import serve_schedule
 
         say([f"Serving '{plan.name}'. The Prefect UI is at {server.ui} (Ctrl-C stops it)"])
         serve_schedule(plan)

@@ -13,9 +13,9 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
     """Name the mistakes that take a moment to find, and say which kernels the flow will need."""
     from forensics import files
     from forensics.features import feature_set
-    from forensics.learning.recipe import load_recipe
     from forensics.photos.source import first_sizes, list_source
     from forensics.photos.variants import expand
+    from forensics.recipes.recipe import load_recipe
     from forensics.settings import split_names
 
     expand(split_names(parameters.get("variants") or ""))
@@ -32,7 +32,7 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
 
 def launch(name: str, *, cluster: Any = None, **parameters: Any) -> dict[str, Any]:
     """`cluster` is the workers and scheduler, for a flow that has no such parameters."""
-    from flows.prefect_server import prefect_server
+    from flows.runtime.prefect_server import prefect_server
 
     workers, scheduler = cluster or (parameters["workers"], parameters["scheduler"])
     with prefect_server() as server:
@@ -61,8 +61,8 @@ def is_small(sources: Sequence[str], workers: int | None, scheduler: str | None)
 
 def run_here(stages: Any, *arguments: Any) -> dict[str, Any]:
     """Run a flow's stages in this process, with neither Prefect nor a cluster."""
-    from flows.progress import ProgressBar
-    from flows.run import Run
+    from flows.runtime.progress import ProgressBar
+    from flows.runtime.run import Run
     from forensics.extraction.fanout import Runner
 
     with closing(ProgressBar()) as progress:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any, NoReturn, TextIO
 
-from flows.summary import summary_lines
+from flows.runtime.summary import summary_lines
 
 _SOME_FAILED = 3
 

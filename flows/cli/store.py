@@ -8,7 +8,7 @@ from typer import Option, Typer
 from flows import defaults
 from flows.cli import options as o
 from flows.cli.output import show
-from flows.summary import problem_lines
+from flows.runtime.summary import problem_lines
 
 app = Typer(help="Inspect and maintain a feature store.", no_args_is_help=True)
 

@@ -7,7 +7,7 @@ fine statistics of a whole photo mostly describe the encoder that saved it.
 
 import numpy as np
 
-from forensics.kernels.block_dct import BLOCK, block_dct
+from forensics.jpeg.block_dct import BLOCK, block_dct
 from forensics.kernels.opencv import cv2
 from forensics.localization.regions import resize, shrink_to
 

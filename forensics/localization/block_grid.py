@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forensics.kernels.block_dct import BASIS, BLOCK
+from forensics.jpeg.block_dct import BASIS, BLOCK
 from forensics.kernels.jit import kernel
 from forensics.localization.reading import Reading, to_luma
 from forensics.localization.regions import blur, fill_holes, spanning, strongest_region

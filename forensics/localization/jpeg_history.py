@@ -5,11 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forensics.kernels.block_dct import BLOCK, block_dct
-from forensics.kernels.jit import kernel
-from forensics.kernels.jpeg_grid import find_grid
-from forensics.kernels.opencv import cv2
-from forensics.localization.quantisation import (
+from forensics.jpeg.block_dct import BLOCK, block_dct
+from forensics.jpeg.earlier_tables import (
     CEILING,
     CONTEXTS,
     FREQUENCIES,
@@ -17,6 +14,9 @@ from forensics.localization.quantisation import (
     Fits,
     fit_steps,
 )
+from forensics.jpeg.grid import find_grid
+from forensics.kernels.jit import kernel
+from forensics.kernels.opencv import cv2
 from forensics.localization.reading import Reading, to_luma
 from forensics.localization.regions import blur, fill_holes, spanning, square, strongest_region
 

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from forensics.learning.judge import AUTHENTIC
+from forensics.judges.judge import AUTHENTIC
 
 _INK, _SECOND = "#1f5f8b", "#d9822b"
 _STYLE: dict[Any, Any] = {

@@ -5,7 +5,7 @@ import pandas as pd
 from forensics.extraction.batch import Job
 from forensics.extraction.fanout import Runner
 from forensics.extraction.survey import surveyed_bytes
-from forensics.learning.model import Model
+from forensics.models.model import Model
 from forensics.photos.preview import thumbnail
 from forensics.reports.pages import render
 

@@ -6,8 +6,9 @@ from scipy.ndimage import gaussian_filter
 from scipy.stats import norm
 
 from forensics.features import extract
-from forensics.features.traces import PARTS, SIZE, colour_steps, pattern, quantisation, statistics
+from forensics.features.traces import PARTS, SIZE, colour_steps, pattern, statistics
 from forensics.features.traces.restoration import restore
+from forensics.jpeg import last_table as quantisation
 from forensics.photos.variants import make_variants
 from forensics.sample.cameras import decode, encode
 

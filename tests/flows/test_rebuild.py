@@ -11,7 +11,7 @@ from prefect.client.orchestration import get_client
 from flows.schedule_file import read_schedule
 from forensics import load_model
 from forensics.errors import ForensicsError, UsageError
-from forensics.learning.published import Published
+from forensics.models.published import Published
 from forensics.store.index import digests
 from tests.building import COMMAND, counts, write_noise
 from tests.processes import background, wait_for

@@ -13,8 +13,8 @@ from prefect.client.orchestration import get_client
 
 from forensics import load_model, open_features, read_photo
 from forensics.errors import ForensicsError
-from forensics.learning.recipe import recipe_names
-from forensics.learning.trusted import TRUSTED_TYPES
+from forensics.models.trusted import TRUSTED_TYPES
+from forensics.recipes.recipe import recipe_names
 from forensics.sample.folders import write_cameras
 from tests.building import counts, noise, write_noise
 from tests.processes import wait_for
@@ -169,7 +169,7 @@ def test_compare_gives_every_row_of_the_camera_paper(run, cameras):
 
 
 def test_the_matched_control_removes_what_saving_gave_away(run, tmp_path, monkeypatch):
-    from forensics.learning import papers
+    from forensics.evaluation import papers
 
     monkeypatch.setattr(papers, "_CHANNELS", ("Y", "grey"))
     for seed in range(48):

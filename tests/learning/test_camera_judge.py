@@ -5,8 +5,8 @@ import pytest
 
 from forensics.errors import UsageError
 from forensics.features import extract
-from forensics.learning.camera.judge import CameraJudge
-from forensics.learning.judge import INCONCLUSIVE, UNKNOWN, Rows
+from forensics.judges.camera.judge import CameraJudge
+from forensics.judges.judge import INCONCLUSIVE, UNKNOWN, Rows
 from forensics.photos.variants import chain, make_variants
 from forensics.sample.cameras import CAMERAS, decode
 from forensics.sample.scenes import draw_scene

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forensics.datasets.folds import deal
+from forensics.datasets.groups import find_groups
+from forensics.datasets.labels import check_names, settle, splice_labels
 from forensics.errors import ForensicsError
-from forensics.learning.exif_check import exif_check
-from forensics.learning.groups import find_groups
-from forensics.learning.labels import check_names, settle, splice_labels
-from forensics.learning.promotion import fixed_holdout
-from forensics.learning.splits import deal
-from forensics.learning.training import hold_out
+from forensics.models.promotion import fixed_holdout
+from forensics.tasks.exif_check import exif_check
+from forensics.training.fitting import hold_out
 
 
 def table(count=24, **columns):

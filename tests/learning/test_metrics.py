@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics as oracle
 
-from forensics.learning.mask_metrics import pixel_scores
-from forensics.learning.metrics import headline, rate
+from forensics.evaluation.maps import pixel_scores
+from forensics.evaluation.metrics import headline, rate
 
 RNG = np.random.default_rng(0)
 

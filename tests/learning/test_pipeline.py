@@ -4,12 +4,12 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.svm import SVC
 
+from forensics.datasets.rows import TrainingRows
 from forensics.errors import UsageError
 from forensics.features import feature_set
-from forensics.learning.pipeline import classifiers, fitting, reduction
-from forensics.learning.pipeline.svm import RbfSvm
-from forensics.learning.recipe import Classifier, Recipe, Reduction, load_recipe, recipe_names
-from forensics.learning.training_rows import TrainingRows
+from forensics.judges.pipeline import classifiers, fitting, reduction
+from forensics.judges.pipeline.svm import RbfSvm
+from forensics.recipes.recipe import Classifier, Recipe, Reduction, load_recipe, recipe_names
 from forensics.store import selection
 from forensics.store.index import digests
 from forensics.store.segment import feature_key, write_segment

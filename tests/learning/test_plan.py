@@ -1,11 +1,11 @@
 import numpy as np
 
+from forensics.datasets.plan import plan_variants
 from forensics.extraction.fanout import Runner
 from forensics.extraction.survey import survey
-from forensics.learning.plan import plan_variants
-from forensics.learning.recipe import Recipe
 from forensics.photos.header import read_header
 from forensics.photos.source import list_source
+from forensics.recipes.recipe import Recipe
 from tests.building import write_noise
 
 MATCHED = Recipe(name="m", task="splice", features="rlrn", variants="match", measure_on="match")

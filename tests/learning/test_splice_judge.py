@@ -6,12 +6,12 @@ from sklearn.metrics import roc_auc_score
 from forensics import read_photo
 from forensics.errors import ForensicsError
 from forensics.extraction.measure import feature_rows
-from forensics.learning.judge import Rows
-from forensics.learning.recipe import load_recipe
-from forensics.learning.splice.calibration import alarm_threshold, upper_limit
-from forensics.learning.splice.judge import SpliceJudge
-from forensics.learning.splice.trees import BoostedTrees
-from forensics.learning.trusted import TRUSTED_TYPES
+from forensics.judges.judge import Rows
+from forensics.judges.splice.calibration import alarm_threshold, upper_limit
+from forensics.judges.splice.judge import SpliceJudge
+from forensics.judges.splice.trees import BoostedTrees
+from forensics.models.trusted import TRUSTED_TYPES
+from forensics.recipes.recipe import load_recipe
 from forensics.sample.folders import write_splices
 
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from forensics.localization import jpeg_history, quantisation
+from forensics.jpeg import earlier_tables as quantisation
+from forensics.jpeg.earlier_tables import CEILING, CONTEXTS, FREQUENCIES
+from forensics.localization import jpeg_history
 from forensics.localization.fusion import CONVINCING, weigh
-from forensics.localization.quantisation import CEILING, CONTEXTS, FREQUENCIES
 from forensics.sample.cameras import encode
 
 

@@ -7,9 +7,10 @@ import itertools
 
 import numpy as np
 
-from forensics.features.traces import pattern, quantisation, statistics
+from forensics.features.traces import pattern, statistics
 from forensics.features.traces.restoration import restore
-from forensics.kernels.block_dct import block_dct
+from forensics.jpeg import last_table as quantisation
+from forensics.jpeg.block_dct import block_dct
 
 VERSION = 1
 _SIZES = {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forensics.kernels.block_dct import BLOCK, block_dct
+from forensics.jpeg.block_dct import BLOCK, block_dct
 from forensics.kernels.opencv import cv2
 
 # Pixels to a sample, down and across: 4:2:2, the same after a quarter turn, and 4:2:0.

@@ -7,8 +7,8 @@ import numpy as np
 from forensics.features.traces.chroma import from_first_block
 from forensics.features.traces.enlargement import FACTORS, find_recovery
 from forensics.features.traces.gamma import find_gamma, undo_gamma
-from forensics.kernels.block_dct import BLOCK
-from forensics.kernels.jpeg_grid import find_grid
+from forensics.jpeg.block_dct import BLOCK
+from forensics.jpeg.grid import find_grid
 
 _TO_YCBCR = np.array(
     [[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]], np.float32

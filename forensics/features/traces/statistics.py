@@ -10,7 +10,7 @@ from forensics.features.traces.chroma import (
 )
 from forensics.features.traces.colour_steps import RUNS, step_runs
 from forensics.features.traces.restoration import Restored
-from forensics.kernels.block_dct import block_dct
+from forensics.jpeg.block_dct import block_dct
 from forensics.kernels.jit import kernel
 
 # Upper ends of the histogram bins of a coefficient's size.

@@ -1,0 +1,1 @@
+"""Serving flows on a schedule."""

@@ -1,0 +1,1 @@
+"""The stages that flows are made of."""

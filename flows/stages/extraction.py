@@ -1,0 +1,64 @@
+"""Stages that several flows share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from flows.runtime.run import Run
+from forensics.extraction.extract import Extraction, extract
+from forensics.extraction.survey import survey
+from forensics.photos.source import Listing
+from forensics.store.compaction import compact
+from forensics.store.repair import heal
+from forensics.store.selection import Request
+from forensics.store.store import Store
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    """A source whose photos have been hashed, and the store that its features go to."""
+
+    listing: Listing
+    store: Store
+
+    @property
+    def photos(self) -> pd.DataFrame:
+        return self.listing.photos
+
+    def described(self) -> dict[str, Any]:
+        listing = self.listing
+        return {"source": listing.source, "store": self.store.path, "skipped": listing.skipped}
+
+
+def survey_into(
+    run: Run, listing: Listing, place: str, *, rehash: bool = False, tentative: bool = False
+) -> Surveyed:
+    """A `tentative` survey may yet be refused, so it leaves the stored listing as it is."""
+    store = Store.create(place)
+    run.check_workers(listing, store)
+    run.stage("Check store", heal, store)
+    previous = None if rehash else store.listing(listing.source)
+    keep = (lambda photos: None) if tentative else partial(store.publish_listing, listing.source)
+    photos = run.stage("Read new photos", survey, run.runner, listing.photos, previous, keep)
+    keep(photos)
+    return Surveyed(replace(listing, photos=photos), store)
+
+
+def extract_into(
+    run: Run,
+    surveyed: Surveyed,
+    photos: pd.DataFrame,
+    features: Sequence[str],
+    requests: Sequence[Request],
+) -> Extraction:
+    """`photos` is the surveyed table, perhaps with other labels."""
+    store = surveyed.store
+    done = run.stage("Extract features", extract, run.runner, store, photos, features, requests)
+    if (newly_failed := done.photos.error != photos.error).any():
+        errors = surveyed.photos.error.mask(newly_failed, done.photos.error)
+        store.publish_listing(surveyed.listing.source, surveyed.photos.assign(error=errors))
+    run.stage("Tidy store", partial(compact, store, only_if_due=True))
+    return done

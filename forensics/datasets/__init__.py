@@ -1,0 +1,1 @@
+"""Labels, groups, splits, plans and the audit."""

@@ -1,0 +1,1 @@
+"""Metrics, and the trials and comparisons that they score."""

@@ -1,0 +1,1 @@
+"""JPEG grids and tables, found from decoded pixels."""

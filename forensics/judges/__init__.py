@@ -1,0 +1,1 @@
+"""Judges: the fitted parts that turn rows of features into verdicts."""

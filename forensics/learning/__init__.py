@@ -1,1 +1,0 @@
-"""Splits, recipes, judges, metrics and the model folder."""

@@ -1,0 +1,120 @@
+"""A trained model, and its verdicts on new photos."""
+
+import hashlib
+import itertools
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from forensics.errors import PhotoError
+from forensics.extraction.batch import Job
+from forensics.extraction.fanout import Runner
+from forensics.extraction.measure import feature_rows, surveyed_pixels
+from forensics.extraction.survey import distinct, pixel_counts, survey, with_errors
+from forensics.files import Place
+from forensics.judges.judge import Judge
+from forensics.judges.tables import TOO_SMALL, stored_verdicts, verdict_table, with_unjudged
+from forensics.photos.limits import checked_pixels
+from forensics.photos.source import list_source
+from forensics.store.store import Store
+from forensics.tasks.exif_check import exif_check
+
+type Photo = Place | np.ndarray
+
+
+def _rows_of_file(features: Sequence[str], tiling: str, path: str, sha256: str) -> np.ndarray:
+    return feature_rows(surveyed_pixels(path, sha256), features, tiling)
+
+
+@dataclass(frozen=True)
+class Model:
+    task: str
+    features: tuple[str, ...]
+    tiling: str
+    judge: Judge
+    cameras: dict[str, list[str]]  # the EXIF cameras of each label's training photos
+    trained_on: np.ndarray  # the SHA-256 digests of photos, and of the names of their groups
+    record: dict[str, Any]  # how it was trained, and what it scored
+
+    @property
+    def labels(self) -> list[str]:
+        return self.judge.classes_.tolist()
+
+    def predict(self, photos: Photo | Iterable[Photo]) -> pd.DataFrame:
+        """A row for each photo, in order. Takes paths, folders, manifests and H×W×3 arrays."""
+        is_array = isinstance(photos, np.ndarray) and photos.dtype.kind not in "OUT"
+        alone = isinstance(photos, str | os.PathLike) or (is_array and np.ndim(photos) != 4)  # type: ignore[arg-type]
+        given: Iterable[Any] = [photos] if alone else photos  # type: ignore[assignment]
+        tables = [
+            self._predict_arrays(run)
+            if are_arrays
+            else self.predict_surveyed(
+                Runner(), survey(Runner(), list_source(*run, must_exist=False).photos)
+            )
+            for are_arrays, run in itertools.groupby(given, lambda p: isinstance(p, np.ndarray))
+        ]
+        return pd.concat(tables or [self._predict_arrays([])], ignore_index=True)
+
+    def predict_surveyed(self, runner: Runner, photos: pd.DataFrame) -> pd.DataFrame:
+        contents = distinct(photos)
+        job = Job("Analysing photos", partial(_rows_of_file, self.features, self.tiling))
+        tables = [self.judged([], [])]
+        errors: dict[int, str] = {}
+        for outcome in runner.run(job, contents[["path", "sha256"]], pixel_counts(contents)):
+            tables.append(self.judged(outcome.result, photos.sha256[outcome.done]))
+            errors |= outcome.errors
+        return self.results(with_errors(photos, errors), pd.concat(tables))
+
+    def predict_stored(self, store: Store, photos: pd.DataFrame) -> pd.DataFrame:
+        """From features that have already been extracted."""
+        # Imported here, to keep Zarr out of a quick prediction.
+        from forensics.store.index import digests
+        from forensics.store.selection import Request, select
+
+        hashes = distinct(photos).sha256
+        everything = np.arange(len(hashes))
+        requests = [Request(self.tiling, everything)]
+        selection = select(store, self.features, digests(hashes), requests)
+        judged = stored_verdicts(self.judge, selection, [everything])
+        return self.results(photos, judged.drop(columns=["request", "photo"]).set_axis(hashes))
+
+    def _predict_arrays(self, arrays: Iterable[np.ndarray]) -> pd.DataFrame:
+        described, tables = [], {"": self.judged([], [])}
+        for pixels in arrays:
+            try:
+                content = hashlib.sha256(str(pixels.shape).encode())
+                content.update(np.ascontiguousarray(checked_pixels(pixels)))
+                sha256, error = content.hexdigest(), ""
+                rows = feature_rows(pixels, self.features, self.tiling)
+                tables[sha256] = self.judged([rows], [sha256])
+            except PhotoError as fault:
+                sha256, error = "", str(fault)
+            described.append(("", sha256, "", error))
+        photos = pd.DataFrame(described, columns=["path", "sha256", "camera", "error"], dtype="str")
+        return self.results(photos, pd.concat(tables.values()))
+
+    def judged(self, rows: Sequence[np.ndarray], hashes: Iterable[str]) -> pd.DataFrame:
+        """Verdicts by hash, from each photo's feature rows. A photo with none is left out."""
+        judged = {sha256: tiles for sha256, tiles in zip(hashes, rows, strict=True) if len(tiles)}
+        pictures = np.repeat(np.arange(len(judged)), [len(tiles) for tiles in judged.values()])
+        values = np.concatenate(list(judged.values()) or [np.empty(0)])
+        return verdict_table(self.judge, values, pictures).set_axis(list(judged))
+
+    def results(self, photos: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
+        """The documented row for each photo, from verdicts by hash."""
+        failed = photos.error != ""
+        answers = with_unjudged(judged, pd.Index(photos.sha256.mask(failed))).set_axis(photos.index)
+        answers["verdict"] = answers.verdict.mask(failed, "")
+        table = photos[["path", "sha256"]].assign(status=np.where(failed, "failed", "ok"))
+        table = table.join(answers)
+        table["note"] = np.where(~failed & (answers.best_label == ""), TOO_SMALL, "")
+        if self.task == "camera":
+            pairs = zip(table.verdict, photos.camera, strict=True)
+            table["exif_camera"] = photos.camera
+            table["exif_check"] = [exif_check(*pair, self.cameras) for pair in pairs]
+        return table.assign(error=photos.error)

@@ -1,0 +1,1 @@
+"""Recipes, and the TOML files of the named ones."""

@@ -1,0 +1,172 @@
+"""A recipe: the features, variants and method that make a model."""
+
+import itertools
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from forensics.errors import UsageError
+from forensics.features import feature_set
+from forensics.photos.variants import ORIGINAL, chain, expand
+from forensics.settings import AnyCase, Names, Settings, read_toml
+
+Task = Annotated[Literal["camera", "splice"], AnyCase]
+# A first step that gives authentic photos the forgeries' JPEG tables; see `plan`.
+MATCH = "match"
+_FOLDER = Path(__file__).parent
+_PAPER_PENALTIES = (10, 1, 0.1, 0.01, 1e-3, 1e-4, 1e-5)
+_SETTINGS_OF = {
+    "logistic": {"penalty"},
+    "knn": {"neighbours"},
+    "network": {"penalty", "layers"},
+    "svm": {"c", "gamma"},
+}
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+type Several[T] = Annotated[tuple[T, ...], BeforeValidator(_listed), Field(min_length=1)]
+
+
+class Reduction(Settings):
+    method: Annotated[Literal["none", "pca", "kpca"], AnyCase] = "none"
+    components: PositiveInt | None = None
+    error: Annotated[float, Field(gt=0, lt=1)] | None = None  # the share of variance given up
+
+    @model_validator(mode="after")
+    def _is_sized(self) -> Self:
+        given = ",".join(name for name in ("components", "error") if getattr(self, name))
+        allowed = {"none": [""], "pca": ["components", "error"], "kpca": ["components"]}
+        if given not in allowed[self.method]:
+            raise ValueError("pca takes components or error, kpca components, and none neither")
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.method}{self.components or self.error or ''}"
+
+
+class Classifier(Settings):
+    """Where a setting has several values, the best is found by cross-validation."""
+
+    name: Annotated[Literal["logistic", "knn", "network", "svm"], AnyCase] = "logistic"
+    penalty: Annotated[Several[PositiveFloat], Field(alias="lambda")] = _PAPER_PENALTIES
+    neighbours: Several[PositiveInt] = (8,)
+    layers: Several[PositiveInt] = (60,)
+    c: Several[PositiveFloat] = (1, 10, 100)
+    gamma: Several[PositiveFloat] = (0.1, 0.3, 1)  # in units of 1 / the features' total variance
+
+    @model_validator(mode="after")
+    def _has_only_its_own_settings(self) -> Self:
+        if foreign := self.model_fields_set - {"name"} - _SETTINGS_OF[self.name]:
+            raise ValueError(f"{self.name} does not take {', '.join(sorted(foreign))}")
+        return self
+
+    def described(self) -> dict[str, Any]:
+        return self.model_dump(include={"name", *_SETTINGS_OF[self.name]}, by_alias=True)
+
+
+class Recipe(Settings):
+    name: str
+    task: Task
+    judge: Annotated[Literal["pipeline", "camera", "splice"], AnyCase] = "pipeline"
+    features: Annotated[Names, Field(min_length=1)]
+    variants: Names = (ORIGINAL,)
+    tiling: str = ORIGINAL  # ends every variant in training, and stands alone in prediction
+    measure_on: str = ORIGINAL
+    photos_with_all_variants: PositiveInt = 1000  # of each label
+    false_alarm_rate: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
+    reduction: Reduction = Reduction()
+    classifier: Classifier = Classifier()
+    seed: NonNegativeInt = 0
+
+    @field_validator("variants")
+    @classmethod
+    def _expanded(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(variant for name in names for variant in _expand(name)))
+
+    @field_validator("tiling", "measure_on")
+    @classmethod
+    def _single(cls, name: str) -> str:
+        first, *others = _expand(name or ORIGINAL)
+        if others:
+            raise ValueError("name one variant")
+        return first
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.measure_on not in self.variants:
+            raise ValueError(f"variants must include '{self.measure_on}', which is measured")
+        if self.task != "splice" and any(name.startswith(MATCH) for name in self.variants):
+            raise ValueError(f"'{MATCH}' is for the splice task")
+        if self.judge not in ("pipeline", self.task):
+            raise ValueError(f"the {self.judge} judge is for the {self.judge} task")
+        choices = self.feature_choices
+        if self.judge != "pipeline" and (
+            len(choices) > 1 or self.model_fields_set & {"reduction", "classifier"}
+        ):
+            raise ValueError("only the pipeline judge takes a reduction, classifier or choice")
+        if self.judge != "splice" and "false_alarm_rate" in self.model_fields_set:
+            raise ValueError("only the splice judge takes a false_alarm_rate")
+        return self
+
+    @property
+    def feature_choices(self) -> list[tuple[str, ...]]:
+        """One tuple of feature sets for each value in a choice such as `lbp@threshold=3|5`."""
+        return list(itertools.product(*map(_choices, self.features)))
+
+    def described(self) -> dict[str, Any]:
+        """The keys that apply, as a TOML file would give them."""
+        plain = self.model_dump(mode="json", exclude={"reduction", "classifier"})
+        if self.judge != "splice":
+            del plain["false_alarm_rate"]
+        if self.judge != "pipeline":
+            return plain
+        reduction = self.reduction.model_dump(exclude_none=True)
+        return plain | {"reduction": reduction, "classifier": self.classifier.described()}
+
+
+def _expand(name: str) -> tuple[str, ...]:
+    first, _, rest = name.lower().partition("+")
+    if first.strip() == MATCH:
+        return tuple(chain(MATCH, variant) for variant in expand([rest or ORIGINAL]))
+    return expand([name])
+
+
+def _choices(spec: str) -> list[str]:
+    pieces = [piece.split("|") for piece in re.split(r"([^=@:]*\|[^@:]*)", spec)]
+    specs = ["".join(chosen) for chosen in itertools.product(*pieces)]
+    for each in specs:
+        feature_set(each)
+    return specs
+
+
+def recipe_names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def load_recipe(name: str | None, task: str) -> Recipe:
+    """A named recipe, a TOML file or, given neither, the task's default."""
+    name = name or task
+    if name.lower().endswith(".toml"):
+        path = Path(name).expanduser()
+    elif name.lower() in recipe_names():
+        path = _FOLDER / f"{name.lower()}.toml"
+    else:
+        known = ", ".join(recipe_names())
+        raise UsageError(f"Unknown recipe '{name}'. Give a .toml file or one of: {known}.")
+    recipe = read_toml(Recipe, path, name=path.stem, task=task)
+    if recipe.task != task:
+        raise UsageError(f"The recipe '{name}' is for --task {recipe.task}, not {task}.")
+    return recipe
