@@ -1,6 +1,7 @@
 """Hash new and changed photos and read their headers; recognise the rest by their stamps."""
 
 import hashlib
+import io
 import time
 import zlib
 from collections.abc import Callable
@@ -30,16 +31,15 @@ def _describe(path: str, stamp: str) -> dict[str, Any]:
     try:
         if not stamp and files.entry(path).is_folder:
             raise PhotoError("it is a folder")
-        with files.opened(path) as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-            file.seek(0)
-            try:
-                header = read_header(file, path)
-                refuse_small(header.width, header.height)
-            except PhotoError as error:
-                return _BLANK | {"sha256": sha256, "error": str(error)}
+        data = files.read(path)
     except OSError as error:
         raise unreadable(error) from None
+    sha256 = hashlib.sha256(data).hexdigest()
+    try:
+        header = read_header(io.BytesIO(data), path)
+        refuse_small(header.width, header.height)
+    except PhotoError as error:
+        return _BLANK | {"sha256": sha256, "error": str(error)}
     tables = zlib.crc32(header.tables.encode())
     return {"sha256": sha256, "error": "", **header._asdict(), "tables": tables}
 
@@ -56,7 +56,8 @@ def survey(
 ) -> pd.DataFrame:
     """A listing's photos, with their sha256, error and header columns."""
     parts = [_table([])]
-    if previous is not None:
+    # A listing that lacks a column dates from other rules for reading headers.
+    if previous is not None and set(_BLANK) <= set(previous):
         sound = previous[(previous.error == "") & (previous.sha256 != "") & (previous.stamp != "")]
         known = sound[["path", "stamp", *_BLANK]].drop_duplicates("path")
         keyed = photos[["path", "stamp"]].reset_index()

@@ -1,5 +1,7 @@
 """What a photo's file says about itself, read without decoding it. None of it feeds a verdict."""
 
+import io
+import itertools
 import re
 import warnings
 from collections.abc import Iterator
@@ -10,6 +12,8 @@ import pillow_heif
 from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from forensics.errors import PhotoError
+from forensics.photos.content import content_hash
+from forensics.photos.formats import png, tiff
 from forensics.photos.kinds import RAW_MAGIC, RAW_SUFFIXES, SNIFFED_BYTES, suffix_of
 from forensics.photos.limits import MAX_PIXELS, refuse_large
 
@@ -19,6 +23,15 @@ _RAW = (
     "camera RAW is not analysed: it holds sensor data from before the camera's own processing, "
     "and its preview is not the photo. Use the camera's JPEG or HEIC"
 )
+# Where a maker's name ends and its company's begins.
+_COMPANY = re.compile(
+    "(ag|camera|co|communications|company|computer|corp|corporation|digital|electric|electronics"
+    "|global|gmbh|group|imaging|inc|international|limited|ltd|mobile|mobility|optical|photo"
+    r"|technologies|technology|techwin)\b",
+    re.IGNORECASE,
+)
+# By how many luma samples a chroma sample spans, across and down. Others are named by the two.
+_SUBSAMPLINGS = {"11": "0", "21": "1", "22": "2"}
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow's own limit is below today's phones.
@@ -35,6 +48,8 @@ class Header(NamedTuple):
     serial: str = ""
     day: str = ""
     parent: str = ""  # for an exported variant, the hash of the photo that it was made from
+    orientation: int = 1  # EXIF's 1 to 8: how the stored grid is turned for display
+    content: str = ""  # a hash that copies share if they differ only in metadata
 
 
 @contextmanager
@@ -47,9 +62,8 @@ def open_image(file: IO[bytes], name: str) -> Iterator[Image.Image]:
     if named_raw or RAW_MAGIC.match(opening):
         raise PhotoError(_RAW)
     try:
-        with Image.open(file, formats=_FORMATS) as image:
-            if isinstance(image, TiffImagePlugin.TiffImageFile) and _is_raw(image.tag_v2):
-                raise PhotoError(_RAW)
+        file.seek(0)
+        with _opened(file, opening) as image:
             refuse_large(*image.size)
             yield image
     except Image.DecompressionBombError:
@@ -60,9 +74,27 @@ def open_image(file: IO[bytes], name: str) -> Iterator[Image.Image]:
         raise PhotoError(f"truncated or damaged: {error}") from None
 
 
-def _is_raw(tags: TiffImagePlugin.ImageFileDirectory_v2) -> bool:
-    is_preview = tags.get(ExifTags.Base.NewSubfileType) == 1 and ExifTags.Base.SubIFDs in tags
-    return is_preview or ExifTags.Base.DNGVersion in tags
+def _opened(file: IO[bytes], opening: bytes) -> Image.Image:
+    if opening.startswith(png.MAGIC):
+        return png.opened(file.read(), [PARENT_KEY])
+    if opening.startswith(tiff.MAGIC):
+        return _opened_tiff(file.read())
+    return Image.open(file, formats=_FORMATS)
+
+
+def _opened_tiff(data: bytes) -> Image.Image:
+    """Each library opens some files that the other cannot."""
+    samples = None
+    with suppress(ValueError, SyntaxError, TypeError):
+        samples = tiff.Samples(io.BytesIO(data))
+    if samples and tiff.is_raw(samples.page.tags):
+        raise PhotoError(_RAW)
+    if not samples or samples.suits_pillow:
+        with suppress(UnidentifiedImageError), warnings.catch_warnings(action="ignore"):
+            return Image.open(io.BytesIO(data), formats=["TIFF"])
+    if not samples:
+        raise UnidentifiedImageError
+    return samples
 
 
 def exif_of(image: Image.Image) -> Image.Exif:
@@ -73,14 +105,26 @@ def exif_of(image: Image.Image) -> Image.Exif:
     return Image.Exif()
 
 
+def orientation_of(image: Image.Image) -> int:
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        if (turn := exif_of(image)[ExifTags.Base.Orientation]) in range(1, 9):
+            return int(turn)
+    return 1
+
+
 def _text(value: object) -> str:
-    return " ".join(value.replace("\0", " ").split()) if isinstance(value, str) else ""
+    """Up to its terminator: cameras leave whatever was in memory after that."""
+    return " ".join(value.lstrip("\0").partition("\0")[0].split()) if isinstance(value, str) else ""
 
 
 def _camera(exif: Image.Exif) -> str:
     make, model = _text(exif.get(ExifTags.Base.Make)), _text(exif.get(ExifTags.Base.Model))
-    brand = make.partition(" ")[0]
-    return model if not model or model.lower().startswith(brand.lower()) else f"{brand} {model}"
+    first, *rest = make.split(" ")
+    brand = [first, *itertools.takewhile(lambda word: not _COMPANY.match(word), rest)]
+    name = model.lower()
+    if not name or name.startswith(first.lower()) or name.split()[0] in map(str.lower, brand):
+        return model
+    return f"{' '.join(brand).rstrip(',')} {model}"
 
 
 def shoot_exif(header: Header) -> bytes:
@@ -96,11 +140,27 @@ def _tables(image: Image.Image) -> str:
         return ""
     tables = list(image.quantization.values())[:3]
     steps = bytes(min(max(step, 1), 255) for table in tables for step in table)
-    return f"tables{max(JpegImagePlugin.get_sampling(image), 0)}x{steps.hex()}"
+    return f"tables{_subsampling(image)}x{steps.hex()}"
+
+
+def _subsampling(image: JpegImagePlugin.JpegImageFile) -> str:
+    if len(image.layer) < 3:
+        return "0"
+    luma, chroma = (component[1:3] for component in image.layer[:2])
+    spans = (min(max(a // max(b, 1), 1), 4) for a, b in zip(luma, chroma, strict=True))
+    name = "".join(map(str, spans))
+    return _SUBSAMPLINGS.get(name, name)
+
+
+def _stored_size(image: Image.Image) -> tuple[int, int]:
+    if isinstance(image, TiffImagePlugin.TiffImageFile):  # Pillow gives its upright size.
+        return image.tag_v2[ExifTags.Base.ImageWidth], image.tag_v2[ExifTags.Base.ImageLength]
+    return image.size
 
 
 def read_header(file: IO[bytes], name: str) -> Header:
-    with open_image(file, name) as image:
+    data = file.read()
+    with open_image(io.BytesIO(data), name) as image:
         exif, details = exif_of(image), {}
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             details = exif.get_ifd(ExifTags.IFD.Exif)
@@ -108,10 +168,12 @@ def read_header(file: IO[bytes], name: str) -> Header:
         parent = _text(image.info.get(PARENT_KEY))
         return Header(
             str(image.format),
-            *image.size,
+            *_stored_size(image),
             _tables(image),
             _camera(exif),
             _text(details.get(ExifTags.Base.BodySerialNumber)),
             _text(taken)[:10],
             parent if re.fullmatch(r"[0-9a-f]{64}", parent) else "",
+            orientation_of(image),
+            content_hash(data, str(image.format)),
         )

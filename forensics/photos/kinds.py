@@ -14,7 +14,7 @@ RAW_MAGIC = re.compile(
     re.DOTALL,
 )
 PHOTO_MAGIC = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|BM.{4}\0{4}|RIFF....WEBP|GIF8[79]a"
+    rb"\xff\xd8\xff|\x89PNG|II[*+]\0|MM\0[*+]|BM.{4}\0{4}|RIFF....WEBP|GIF8[79]a"
     rb"|....ftyp(hei[cxms]|hev[cx]|mif1|avi[fs])|" + RAW_MAGIC.pattern,
     re.DOTALL,
 )

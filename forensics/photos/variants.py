@@ -28,6 +28,9 @@ SHORTHANDS = {
 }
 TILES = re.compile(r"tiles(\d+)(?:max([1-9]\d*))?")
 _NUMBER = r"(\d*\.?\d+)"
+# JFIF's conversions, each row with its offset. Pillow's own round down.
+_YCBCR = ((0.299, 0.587, 0.114, 0), (-0.16874, -0.33126, 0.5, 128), (0.5, -0.41869, -0.08131, 128))
+_RGB = (1, 0, 1.402, -179.456, 1, -0.34414, -0.71414, 135.46, 1, 1.772, 0, -226.816)
 
 
 def _resaved(pixels: np.ndarray, **settings: object) -> np.ndarray:
@@ -41,8 +44,21 @@ def _jpeg(pixels: np.ndarray, quality: str) -> np.ndarray:
 
 
 def _tables(pixels: np.ndarray, subsampling: str, tables: str) -> np.ndarray:
-    steps = np.frombuffer(bytes.fromhex(tables), np.uint8).reshape(-1, 64)
-    return _resaved(pixels, qtables=steps.tolist(), subsampling=int(subsampling))
+    steps = np.frombuffer(bytes.fromhex(tables), np.uint8).reshape(-1, 64).tolist()
+    if len(subsampling) == 1:
+        return _resaved(pixels, qtables=steps, subsampling=int(subsampling))
+    # No encoder at hand takes both tables and these subsamplings, so each plane is saved alone.
+    across, down = map(int, subsampling)
+    # libjpeg interpolates chroma that is halved, and repeats any other.
+    enlarging = Image.Resampling.BILINEAR if max(across, down) <= 2 else Image.Resampling.NEAREST
+    picture, planes = Image.fromarray(pixels), []
+    for number, weights in enumerate(_YCBCR):
+        spans = (across, down) if number else (1, 1)
+        small = np.asarray(picture.convert("L", weights).reduce(spans))
+        saved = Image.fromarray(_resaved(small, qtables=[steps[min(number, len(steps) - 1)]]))
+        whole = saved.resize((saved.width * spans[0], saved.height * spans[1]), enlarging)
+        planes.append(whole.crop((0, 0, *picture.size)))
+    return np.array(Image.merge("RGB", planes).convert("RGB", _RGB))
 
 
 def _resize(pixels: np.ndarray, factor: str) -> np.ndarray:
@@ -73,7 +89,7 @@ def _quadrant(pixels: np.ndarray, number: str) -> np.ndarray:
 
 STEPS: dict[str, Callable[..., np.ndarray]] = {
     r"jpeg(100|[1-9]\d?)": _jpeg,
-    r"tables([012])x((?:[0-9a-f]{128}){1,3})": _tables,
+    r"tables([012]|[1-4][1-4])x((?:[0-9a-f]{128}){1,3})": _tables,
     rf"resize{_NUMBER}": _resize,
     rf"gamma{_NUMBER}": _gamma,
     r"crop(\d+)": _crop,

@@ -1,0 +1,1 @@
+"""The layout of each file format: where its picture lies, and where its metadata."""
