@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from prefect import flow
-
 from flows import defaults
 from flows.batch.extract import DEFAULT_FEATURES, extract_variants
 from flows.parameters import Location, NameList, Source, Workers
 from flows.runtime.artifacts import publish
+from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from forensics import outputs
 from forensics.errors import UsageError

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from prefect import flow
-
 from flows import defaults
 from flows.parameters import LabelFrom, Location, Source, Task, Workers
 from flows.runtime.artifacts import publish
+from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from flows.stages import training as stages
 from flows.stages.extraction import extract_into

@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from prefect import flow
-
 from flows import defaults
 from flows.batch.locate import locate
 from flows.batch.predict import predict
 from flows.batch.train import train
 from flows.parameters import Location, Workers
 from flows.runtime.artifacts import publish
+from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from forensics import outputs
 from forensics.sample.folders import write_cameras, write_splices

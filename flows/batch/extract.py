@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from prefect import flow
-
 from flows import defaults
 from flows.parameters import Location, NameList, Source, Workers
 from flows.runtime.artifacts import publish
+from flows.runtime.flow import flow
 from flows.runtime.run import Run
 from flows.runtime.tracking import tracked_run
 from flows.stages.extraction import Surveyed, extract_into, survey_into

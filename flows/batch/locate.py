@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from prefect import flow
-
 from flows.parameters import Location, Sources, Workers
 from flows.runtime.artifacts import publish
+from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from flows.stages.location import run_locate
 

@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from prefect import flow
-
 from flows.runtime.artifacts import publish
+from flows.runtime.flow import flow
 from flows.runtime.run import Run
 from flows.runtime.tracking import tracked_run
 from flows.schedule_file import Rebuild
@@ -72,7 +71,7 @@ def _log_outcome(flow: Any, flow_run: Any, state: Any) -> None:
         print(f"{state.timestamp:%F %T} {flow_run.name}: {state.name}. {cause}", file=sys.stderr)
 
 
-@flow(on_completion=[_log_outcome], on_failure=[_log_outcome])
+@flow
 def rebuild(settings: Rebuild, accept_changes: bool = False) -> dict[str, Any]:
     """Pick up added, changed, relabelled and deleted photos; retrain if anything changed."""
     recipe = load_recipe(settings.recipe, settings.task)
@@ -100,3 +99,7 @@ def rebuild(settings: Rebuild, accept_changes: bool = False) -> dict[str, Any]:
             summary, plots = _retrain(run, surveyed, recipe, split, published)
         published.accept(done.photos, fingerprint)
     return publish("rebuild", summary | done.summary(), plots)
+
+
+rebuild.on_completion(_log_outcome)
+rebuild.on_failure(_log_outcome)

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+import warnings
 
 
 def main() -> None:
@@ -13,6 +14,8 @@ def main() -> None:
     # Prefect's own log would print a traceback for a user's mistake; the UI still has it.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
+    # Where that matters, the command says so itself.
+    warnings.filterwarnings("ignore", "Failed to create the Prefect home")
     # The workers have the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -25,8 +25,10 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
     features = [feature_set(spec).spec for spec in features]
     if (model := parameters.get("model")) and not files.exists(files.absolute(model)):
         raise ForensicsError(f"{model} does not exist. `forensics train` makes a model.")
-    if (source := parameters.get("source")) and not first_sizes([source], 1):
-        list_source(source)
+    sources = [parameters["source"]] if "source" in parameters else parameters.get("sources", [])
+    exists = any(files.exists(files.absolute(source)) for source in sources)
+    if sources and not (exists and first_sizes(sources, 1)):
+        list_source(*sources)  # It says what is wrong.
     return features
 
 

@@ -11,8 +11,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from flows.runtime.home import check_home, unusable_home
 from forensics.errors import ForensicsError
 
+READY = "ready"
 _STOP_SECONDS = 20
 
 
@@ -28,20 +30,24 @@ class Server:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Wait until the server is ready, and send flow runs to it."""
-        from prefect.events.worker import EventsWorker
-        from prefect.logging.handlers import APILogWorker
-        from prefect.settings import PREFECT_API_URL, temporary_settings
+        from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
-        if self.process and self.process.stdout and not self.process.stdout.readline():
-            raise ForensicsError("Prefect's server did not start; its messages are above.")
+        from flows.runtime.ledger import settle_dead_runs
+
+        if self.process and self.process.stdout:
+            answer = self.process.stdout.readline().decode(errors="replace").strip()
+            if not answer:
+                raise ForensicsError("Prefect's server did not start; its messages are above.")
+            if answer != READY:
+                raise unusable_home(get_current_settings().home, answer)
         with temporary_settings({PREFECT_API_URL: self.api}):
             self._check()
+            settle_dead_runs()
             try:
                 yield
             finally:
-                if self.process:  # Logs and stage events are queued, and it is about to stop.
-                    for worker in (APILogWorker, EventsWorker):
-                        worker.drain_all(timeout=_STOP_SECONDS, at_exit=False)
+                if self.process:
+                    flush_events()
 
     def _check(self) -> None:
         from prefect.client.orchestration import get_client
@@ -52,6 +58,15 @@ class Server:
                     f"Cannot reach Prefect at {self.api} ({fault}). Start it, or unset "
                     "PREFECT_API_URL to use the embedded server."
                 )
+
+
+def flush_events() -> None:
+    """Send the logs and stage events that are queued, before this process or the server stops."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    for worker in (APILogWorker, EventsWorker):
+        worker.drain_all(timeout=_STOP_SECONDS, at_exit=False)
 
 
 def ui_files(home: Path) -> tuple[Path, FileLock]:
@@ -74,6 +89,8 @@ def prefect_server(ui_port: int | None = None) -> Iterator[Server]:
     from prefect.settings import get_current_settings
 
     settings = get_current_settings()
+    if not settings.api.url:
+        check_home(settings.home)
     if api := settings.api.url or _running_ui(settings.home):
         yield Server(api)
         return

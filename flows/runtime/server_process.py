@@ -5,7 +5,20 @@ import os
 import socket
 import sys
 import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any
+
+
+@contextmanager
+def _cause_told() -> Iterator[None]:
+    """Answer the parent with why the start failed, which Uvicorn would only log."""
+    try:
+        yield
+    except Exception as error:
+        cause = getattr(error, "orig", None) or getattr(error, "strerror", None) or error
+        print(str(cause).partition("\n")[0][:200] or type(error).__name__, flush=True)
+        os._exit(1)
 
 
 def main(descriptor: str, kind: str, api: str) -> None:
@@ -25,7 +38,7 @@ def main(descriptor: str, kind: str, api: str) -> None:
     from prefect.server.api.server import create_app
     from prefect.settings import get_current_settings
 
-    from flows.runtime.prefect_server import ui_files
+    from flows.runtime.prefect_server import READY, ui_files
 
     home = get_current_settings().home
     address, presence = ui_files(home)
@@ -42,13 +55,24 @@ def main(descriptor: str, kind: str, api: str) -> None:
             gc.freeze()
             gc.enable()
             if self.started and not self.should_exit:
-                print("ready", flush=True)
+                print(READY, flush=True)
 
     app = create_app(ephemeral=kind == "embedded")
+    lifespan = app.router.lifespan_context
+
+    @asynccontextmanager
+    async def explained_lifespan(app: Any) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            with _cause_told():
+                await stack.enter_async_context(lifespan(app))
+            yield
+
+    app.router.lifespan_context = explained_lifespan
     config = uvicorn.Config(app, log_level="critical", timeout_graceful_shutdown=3)
     Server(config).run([socket.socket(fileno=int(descriptor))])
     os._exit(0)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with _cause_told():
+        main(*sys.argv[1:])

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
-from uuid import UUID
 
 from prefect import task
 from prefect.artifacts import (
@@ -13,44 +14,102 @@ from prefect.artifacts import (
     update_progress_artifact,
 )
 from prefect.cache_policies import NO_CACHE
+from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
+from prefect.states import Cancelled, State
 
 from flows.cluster import connect
+from flows.runtime.cancelling import STOPS, look_for_cancel
 from flows.runtime.progress import ProgressBar
+from flows.runtime.reporting import warn_unrecorded
 from flows.runtime.run import Run
 from forensics.extraction.fanout import Runner
 
 _UPDATE_SECONDS = 3
+_PAUSE_PER_SECOND_LOST = 10
 
 
+class _Updates:
+    """Calls to Prefect in the middle of work, which may neither end it nor hold it up for long."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _UPDATE_SECONDS
+        self._paused_until = 0.0
+
+    def send(self, update: Callable[[], object]) -> None:
+        if (started := time.monotonic()) < self._paused_until:
+            return
+        try:
+            with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}):
+                update()
+        except Exception as error:
+            if not self._paused_until:
+                warn_unrecorded("the run's progress", error)
+            now = time.monotonic()
+            self._paused_until = now + _PAUSE_PER_SECOND_LOST * (now - started)
+
+    def check_in(self) -> bool:
+        """Every few seconds, stop if the run was cancelled. Says whether this was such a time."""
+        if time.monotonic() < self._due:
+            return False
+        self.send(look_for_cancel)
+        self._due = time.monotonic() + _UPDATE_SECONDS
+        return True
+
+
+@dataclass(frozen=True)
 class _TrackedRun(Run):
+    updates: _Updates = field(kw_only=True)
+
     def stage[T](self, name: str, work: Callable[..., T], *arguments: Any) -> T:
+        self.updates.check_in()
         # In and out by closure: Prefect would walk every table that it was handed.
         result: list[T] = []
+        stops: list[BaseException] = []
 
-        def call() -> None:
-            result.append(work(*arguments))
+        def call() -> State | None:
+            try:
+                result.append(work(*arguments))
+            except STOPS as stop:
+                stops.append(stop)
+                return Cancelled()
+            return None
 
-        task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)(call)()
+        stage = task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
+        state = stage(call)(return_state=True)
+        if stops:
+            raise stops.pop()
+        if not result:
+            state.result()  # Raises what the work did.
         return result.pop()
 
 
 class _TrackedProgress(ProgressBar):
-    _artifact: UUID
-    _updated = 0.0
+    def __init__(self, updates: _Updates) -> None:
+        super().__init__()
+        self._updates = updates
+        self._artifact: Any = None
 
     def __call__(self, title: str, finished: int, total: int) -> None:
         super().__call__(title, finished, total)
         if not finished:
-            self._artifact = create_progress_artifact(0, description=title)  # type: ignore[assignment]
-        elif finished == total or time.monotonic() - self._updated > _UPDATE_SECONDS:
-            described = f"{title}: {finished} of {total}"
-            update_progress_artifact(self._artifact, 100 * finished / total, described)
-            self._updated = time.monotonic()
+            self._artifact = None
+        if not self._updates.check_in() and 0 < finished < total:
+            return
+        shown = 100 * finished / total, f"{title}: {finished} of {total}"
+        self._updates.send(partial(self._show, *shown))
+
+    def _show(self, percent: float, description: str) -> None:
+        if self._artifact:
+            update_progress_artifact(self._artifact, percent, description)
+        else:
+            self._artifact = create_progress_artifact(percent, description=description)
 
 
 @contextmanager
 def tracked_run(workers: int | None, scheduler: str | None) -> Iterator[Run]:
-    with connect(workers, scheduler) as client, closing(_TrackedProgress()) as progress:
+    updates = _Updates()
+    with connect(workers, scheduler) as client, closing(_TrackedProgress(updates)) as progress:
         if link := client.dashboard_link:
-            create_link_artifact(link, "Dask dashboard", "dask-dashboard", "Live during the run")
-        yield _TrackedRun(Runner(client, progress), bool(scheduler))
+            described = "Dask dashboard", "dask-dashboard", "Live during the run"
+            updates.send(partial(create_link_artifact, link, *described))
+        yield _TrackedRun(Runner(client, progress), bool(scheduler), updates=updates)
