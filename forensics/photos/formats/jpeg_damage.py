@@ -48,10 +48,10 @@ def whole_frame(data: bytes) -> bytes:
         raise ValueError("the JPEG ends before its last scan")
     last = segments[-1]
     is_closed = data[last.end : last.end + 2] == jpeg.END
-    if not is_closed:
+    if not is_closed and last.coded[-3:] == bytes(3):
         # An unfinished copy is often padded with zeros, and they would decode as blocks.
-        kept = len(bytes(last.coded).rstrip(b"\0")) + 2
-        segments[-1] = last._replace(coded=last.coded[:kept])
+        coded = bytes(last.coded).rstrip(b"\0")
+        segments[-1] = last._replace(coded=last.coded[: len(coded) + coded.endswith(b"\xff")])
     try:
         _require_every_block(jpeg.without_metadata(segments))
     except MissingBlocksError:
