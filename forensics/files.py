@@ -1,4 +1,7 @@
-"""Local paths and fsspec URLs, read and written alike. Writes are whole and durable."""
+"""Local paths and fsspec URLs, read and written alike. Writes are whole and durable.
+
+A name that is not UTF-8 comes and goes in its escaped form (`names.py`).
+"""
 
 import errno
 import os
@@ -10,9 +13,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from forensics import remote
 from forensics.errors import ForensicsError
+from forensics.names import escaped, native, printable
 
 type Place = str | os.PathLike[str]
+
+_LOCK = ".forensics-lock"
 
 
 class Entry(NamedTuple):
@@ -33,30 +40,17 @@ def is_remote(path: str) -> bool:
 
 def absolute(place: Place) -> str:
     path = os.fspath(place).removeprefix("file://")
-    return path.rstrip("/") if is_remote(path) else os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+    if is_remote(path):
+        return path.rstrip("/")
+    return printable(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
 
 
 def name_of(path: str) -> str:
     return path.replace(os.sep, "/").rpartition("/")[2]
 
 
-@contextmanager
-def _remote(url: str) -> Iterator[tuple[Any, str]]:
-    """The URL's file system and path. A fault that is not about one file is an outage."""
-    import fsspec
-
-    try:
-        yield fsspec.url_to_fs(url, use_listings_cache=False)
-    except (FileNotFoundError, FileExistsError, ForensicsError):
-        raise
-    except PermissionError as error:
-        raise PermissionError(errno.EACCES, str(error), url) from error
-    except Exception as error:
-        raise ForensicsError(f"Cannot reach {url}: {error}") from error
-
-
 def _local_entry(path: str) -> Entry:
-    status = os.stat(path)  # noqa: PTH116 - Path objects double the cost of a listing
+    status = os.stat(native(path))  # noqa: PTH116 - Path objects double the cost of a listing
     if stat.S_ISDIR(status.st_mode):
         return Entry(path, f"{status.st_dev}:{status.st_ino}", True)
     if not stat.S_ISREG(status.st_mode):
@@ -70,13 +64,13 @@ def _remote_entry(url: str, info: dict[str, Any]) -> Entry:
     keys = ("ETag", "etag", "md5Hash", "mtime", "LastModified", "created")
     # A file system that cannot tell what changed gets a stamp that never matches.
     version = next((info[key] for key in keys if info.get(key)), None) or uuid.uuid4()
-    return Entry(url, f"{info['size']}:{version}", False)
+    return Entry(url, f"{info['size'] or 0}:{version}", False)
 
 
 def entry(path: str) -> Entry:
     if not is_remote(path):
         return _local_entry(path)
-    with _remote(path) as (system, inner):
+    with remote.reached(path) as (system, inner):
         return _remote_entry(path, system.info(inner))
 
 
@@ -92,24 +86,25 @@ def entries(folder: str) -> Iterator[Entry]:
     """A folder's contents, if any. One that cannot be examined has an empty stamp."""
     with suppress(FileNotFoundError):
         if is_remote(folder):
-            with _remote(folder) as (system, inner):
+            with remote.reached(folder) as (system, inner):
                 listed = system.ls(inner, detail=True)
             for info in listed:
                 if (path := info["name"].rstrip("/")) != inner:
                     yield _remote_entry(f"{folder}/{name_of(path)}", info)
             return
-        with os.scandir(folder) as found:
+        with os.scandir(native(folder)) as found:
             for item in found:
+                path = escaped(item.path)
                 try:
-                    yield _local_entry(item.path)
+                    yield _local_entry(path)
                 except OSError:
-                    yield Entry(item.path, "", False)
+                    yield Entry(path, "", False)
 
 
 def tree(folder: str) -> Iterator[Entry]:
     """Every file under a folder that this program wrote."""
     if is_remote(folder):
-        with _remote(folder) as (system, inner):
+        with remote.reached(folder) as (system, inner):
             found = system.find(inner, detail=True)
         for path, info in found.items():
             yield _remote_entry(folder + path.removeprefix(inner), info)
@@ -121,18 +116,17 @@ def tree(folder: str) -> Iterator[Entry]:
 @contextmanager
 def opened(path: str) -> Iterator[IO[bytes]]:
     if is_remote(path):
-        with _remote(path) as (system, inner), system.open(inner) as file:
+        with remote.reached(path) as (system, inner), system.open(inner) as file:
             yield file
     else:
-        with Path(path).open("rb") as file:
+        with Path(native(path)).open("rb") as file:
             yield file
 
 
 def read(path: str, most: int | None = None) -> bytes:
     if is_remote(path):
-        with _remote(path) as (system, inner):
-            return system.cat_file(inner, 0, most) if most else system.cat_file(inner)
-    with Path(path).open("rb") as file:
+        return remote.read(path, most)
+    with Path(native(path)).open("rb") as file:
         return file.read(most)
 
 
@@ -141,6 +135,9 @@ def _sync_folder(folder: Path) -> None:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some mounts sync only files.
+                raise
         finally:
             os.close(descriptor)
 
@@ -152,10 +149,52 @@ def _make_folder(folder: Path) -> None:
         _sync_folder(folder.parent)
 
 
+def _cannot_create_if_absent(folder: str, why: str) -> ForensicsError:
+    return ForensicsError(
+        f"{folder} cannot hold a store: {why}, so two runs could overwrite each other's work. "
+        "Use a local disk, or S3 with conditional writes."
+    )
+
+
+def require_create_if_absent(folder: str) -> None:
+    """Refuse a remote place where `exclusive` would not hold. A local one refuses as it writes."""
+    if is_remote(folder) and not remote.can_create_if_absent(folder):
+        raise _cannot_create_if_absent(folder, "it cannot create a file only if that is absent")
+
+
+def _place_if_absent(partial: Path, target: Path) -> None:
+    try:
+        os.link(partial, target)
+    except (FileExistsError, FileNotFoundError):
+        raise
+    except OSError:  # exFAT and some SMB mounts have no hard links.
+        if os.name == "nt":  # There, renaming never replaces.
+            partial.rename(target)
+            return
+        with _locked(target.parent):
+            if target.exists():
+                raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST)) from None
+            partial.replace(target)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """A lock that the system frees if its holder dies."""
+    import fcntl
+
+    with (folder / _LOCK).open("ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError:
+            why = "its file system has neither hard links nor locks"
+            raise _cannot_create_if_absent(escaped(str(folder)), why) from None
+        yield
+
+
 @contextmanager
 def replacing(path: Place, *, exclusive: bool = False) -> Iterator[IO[bytes]]:
     """A local file that appears whole, under its name, only if the block succeeds."""
-    target = Path(path)
+    target = Path(native(os.fspath(path)))
     _make_folder(target.parent)
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
@@ -163,10 +202,10 @@ def replacing(path: Place, *, exclusive: bool = False) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        (os.link if exclusive else os.replace)(partial, target)
+        (_place_if_absent if exclusive else os.replace)(partial, target)
         _sync_folder(target.parent)
     except OSError as error:
-        error.filename = str(target)
+        error.filename = printable(str(target))
         raise
     finally:
         partial.unlink(missing_ok=True)
@@ -174,28 +213,19 @@ def replacing(path: Place, *, exclusive: bool = False) -> Iterator[IO[bytes]]:
 
 def write(path: str, data: bytes, *, exclusive: bool = False) -> None:
     """Write a whole file. If `exclusive`, raise FileExistsError where there already is one."""
-    if not is_remote(path):
-        with replacing(path, exclusive=exclusive) as file:
-            file.write(data)
+    if is_remote(path):
+        remote.write(path, data, exclusive=exclusive)
         return
-    with _remote(path) as (system, inner):
-        if "s3" not in system.protocol:  # S3 has no folders, and this would create the bucket.
-            system.makedirs(inner.rpartition("/")[0], exist_ok=True)
-        try:
-            system.pipe_file(inner, data, mode="create" if exclusive else "overwrite")
-        except OSError as error:
-            if exclusive and system.exists(inner):
-                raise FileExistsError(path) from error
-            raise
+    with replacing(path, exclusive=exclusive) as file:
+        file.write(data)
 
 
 def remove(path: str) -> None:
     """Delete a file or folder, if it is there."""
     with suppress(FileNotFoundError):
         if is_remote(path):
-            with _remote(path) as (system, inner):
-                system.rm(inner, recursive=True)
-        elif Path(path).is_dir():
-            shutil.rmtree(path, ignore_errors=True)
+            remote.remove(path)
+        elif (local := Path(native(path))).is_dir():
+            shutil.rmtree(local, ignore_errors=True)
         else:
-            Path(path).unlink()
+            local.unlink()

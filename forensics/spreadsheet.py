@@ -4,17 +4,26 @@ import re
 
 import pandas as pd
 
-_FORMULA = r"'*[=+\-@\t\r]"
+from forensics.names import printable
+
+_FORMULA = r"'*[=+\-@\t\r\n]"
 _GUARDED = re.compile(rf"^'(?={_FORMULA})")
 
 
 def csv_bytes(table: pd.DataFrame, *, header: bool = True) -> bytes:
     """The table, with an apostrophe before any text that would be run as a formula."""
-    guarded = {
-        name: table[name].astype("str").str.replace(f"^({_FORMULA})", r"'\1", regex=True)
-        for name in table.select_dtypes(exclude=["number", "bool"])
-    }
-    return table.assign(**guarded).to_csv(index=False, header=header).encode()
+    guarded = table.copy(deep=False)
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        guarded[name] = _guarded(table[name])
+    guarded.columns = _guarded(table.columns)
+    # The writer quotes only the line ends that it uses itself, so it is told to use both kinds.
+    pieces = guarded.to_csv(index=False, header=header, lineterminator="\r\n").split('"')
+    pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
+    return printable('"'.join(pieces)).encode()
+
+
+def _guarded[Text: (pd.Series, pd.Index)](text: Text) -> Text:
+    return text.astype("str").str.replace(f"^({_FORMULA})", r"'\1", regex=True)
 
 
 def unguarded(cell: str) -> str:

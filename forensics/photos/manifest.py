@@ -12,12 +12,15 @@ from typing import NamedTuple
 
 from forensics import files
 from forensics.errors import ForensicsError
+from forensics.names import ESCAPED
 from forensics.spreadsheet import unguarded
 
 SUFFIXES = ("csv", "tsv", "txt")
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 100
 _INVISIBLE = re.compile("[\0\u200b\ufeff]")
+_FENCE = re.compile(r"\s*(```|~~~)[`~]*\s*\w*\s*")
+_BACKSLASH = re.compile(rf"(?!{ESCAPED.pattern})\\")
 
 
 class Listed(NamedTuple):
@@ -65,12 +68,18 @@ def _rows(manifest: str, lines: Iterator[str]) -> Iterator[Listed]:
     header_line, separator, names = _find_header(manifest, lines)
     folder = manifest.removesuffix(files.name_of(manifest))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    fence = ""
     for cells in reader:
         cells = [unguarded(cell.strip()) for cell in cells]
         row = dict(zip(names, cells, strict=False))
         if not any(cells) or _names(cells) == names:
             continue
         where = f"{manifest}, line {header_line + reader.line_num}"
+        if fence:
+            raise ForensicsError(f"{where}: text follows the code fence {fence}. Delete both.")
+        if _FENCE.fullmatch(cells[0]) and not any(cells[1:]):  # pasted from a chat or a web page
+            fence = cells[0]
+            continue
         if any(cells[len(names) :]):
             raise ForensicsError(
                 f"{where}: more cells than the header has. Quote a name that holds '{separator}'."
@@ -89,7 +98,7 @@ def _rows(manifest: str, lines: Iterator[str]) -> Iterator[Listed]:
 
 
 def _resolve(path: str, folder: str) -> str:
-    path = path.replace("\\", "/").removeprefix("file://")
+    path = _BACKSLASH.sub("/", path).removeprefix("file://")
     if files.is_remote(path):
         return path
     if files.is_remote(folder):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -15,6 +16,12 @@ from forensics.photos.manifest import Listed, plain_name
 
 _ROWS_AT_ONCE = 20_000
 _REMOTE_REQUESTS = 32
+_MOST_SKIPPED_NAMED = 1000
+
+
+class Skipped(NamedTuple):
+    path: str
+    error: str  # why it is not analysed
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,14 @@ class Listing:
     source: str
     photos: pd.DataFrame
     skipped: int  # files that are not photos
+    skipped_files: tuple[Skipped, ...] = ()  # up to a thousand of them
+
+    def described(self) -> dict[str, Any]:
+        """The keys of a summary that account for the skipped files."""
+        return {
+            "skipped": self.skipped,
+            "skipped_files": [file._asdict() for file in self.skipped_files],
+        }
 
 
 def list_source(*sources: files.Place, must_exist: bool = True) -> Listing:
@@ -32,34 +47,25 @@ def list_source(*sources: files.Place, must_exist: bool = True) -> Listing:
     if must_exist and not any(map(files.exists, names)):
         raise ForensicsError(f"{names[0]} does not exist.")
     walker = _Walker()
-    found = (
-        (*_storable(row), number)
-        for number, name in enumerate(names)
-        for row in walker.source(name)
-    )
+    found = ((*row, number) for number, name in enumerate(names) for row in walker.source(name))
     columns = dict.fromkeys([*Listed._fields, "stamp"], "str") | {"source": "int32"}
     blocks = [
         pd.DataFrame(block, columns=list(columns)).astype(columns)
         for block in itertools.batched(found, _ROWS_AT_ONCE)
     ]
     if not blocks:
-        skipped = f" ({walker.skipped} other files skipped)" if walker.skipped else ""
+        examples = ", ".join(files.name_of(file.path) for file in sorted(walker.named)[:3])
+        skipped = f" ({walker.skipped} other files skipped, such as {examples})" if examples else ""
         raise ForensicsError(f"No photos in {', '.join(names)}{skipped}.")
     photos = pd.concat(blocks).sort_values(["source", "path"], ignore_index=True)
-    return Listing("\n".join(names), photos.drop(columns="source"), walker.skipped)
+    named = tuple(sorted(walker.named))
+    return Listing("\n".join(names), photos.drop(columns="source"), walker.skipped, named)
 
 
 def first_sizes(sources: Iterable[files.Place], most: int) -> list[int]:
     """The sizes in bytes of the first few photos, without listing the rest."""
     found = (photo for source in sources for photo in _Walker().source(files.absolute(source)))
     return [files.stamped_size(photo[-1]) for photo in itertools.islice(found, most)]
-
-
-def _storable(row: tuple[str, ...]) -> tuple[str, ...]:
-    """A name that is not valid Unicode is escaped; its photo then fails by name."""
-    if row[0].isascii():
-        return row
-    return tuple(cell.encode(errors="backslashreplace").decode() for cell in row)
 
 
 def _stamped(photo: Listed) -> tuple[str, ...]:
@@ -70,14 +76,21 @@ def _stamped(photo: Listed) -> tuple[str, ...]:
 
 
 class _Walker:
-    skipped = 0
+    def __init__(self) -> None:
+        self.skipped = 0
+        self.named: list[Skipped] = []
+
+    def _skip(self, path: str, why: str) -> None:
+        self.skipped += 1
+        if len(self.named) < _MOST_SKIPPED_NAMED:
+            self.named.append(Skipped(path, why))
 
     def source(self, source: str) -> Iterator[tuple[str, ...]]:
         if not files.exists(source):
             yield _stamped(Listed(source))
         elif (root := files.entry(source)).is_folder:
             yield from self._folder(source, "", {root.stamp})
-        elif kinds.suffix_of(source) in manifest.SUFFIXES and not self._starts_as_photo(source):
+        elif kinds.suffix_of(source) in manifest.SUFFIXES and _why_no_photo(source, root.stamp):
             yield from self._manifest(source)
         else:
             yield (*Listed(source), root.stamp)
@@ -95,14 +108,15 @@ class _Walker:
             if kinds.is_clutter(name):
                 continue
             if not is_folder:
-                if self._is_photo(path, name, stamp):
-                    yield (path, label, "", "", stamp)
+                if why := _why_no_photo(path, stamp):
+                    self._skip(path, why)
                 else:
-                    self.skipped += 1
+                    yield (path, label, "", "", stamp)
             elif stamp in seen:
                 continue
             elif name.startswith("."):
-                self.skipped += sum(1 for _ in _Walker()._folder(path, name, seen | {stamp}))
+                for hidden, *_ in _Walker()._folder(path, name, seen | {stamp}):
+                    self._skip(hidden, "it is in a hidden folder")
             elif label:
                 seen.add(stamp)
                 yield from self._folder(path, label, seen)
@@ -110,14 +124,18 @@ class _Walker:
                 # Each label has its own record, so a folder linked under two is listed under both.
                 yield from self._folder(path, plain_name(name) or name, seen | {stamp})
 
-    def _is_photo(self, path: str, name: str, stamp: str) -> bool:
-        suffix = kinds.suffix_of(name)
-        if suffix in kinds.PHOTO_SUFFIXES or suffix in kinds.RAW_SUFFIXES:
-            return True
-        return files.stamped_size(stamp) > 0 and self._starts_as_photo(path)
 
-    @staticmethod
-    def _starts_as_photo(path: str) -> bool:
-        with suppress(OSError):
-            return bool(kinds.PHOTO_MAGIC.match(files.read(path, kinds.SNIFFED_BYTES)))
-        return False
+def _why_no_photo(path: str, stamp: str) -> str:
+    """Empty for a file that is named as a photo, or starts as one."""
+    suffix = kinds.suffix_of(path)
+    if suffix in kinds.PHOTO_SUFFIXES or suffix in kinds.RAW_SUFFIXES:
+        return ""
+    if not stamp:
+        return "it is a broken link, or not a regular file"
+    if not files.stamped_size(stamp):
+        return "the file is empty"
+    try:
+        opening = files.read(path, kinds.SNIFFED_BYTES)
+    except OSError as error:
+        return f"cannot read the file: {error.strerror or error}"
+    return "" if kinds.PHOTO_MAGIC.match(opening) else "not a photo in a known format"

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from forensics import files
 from forensics.errors import ForensicsError, UsageError
+from forensics.names import native
 from forensics.spreadsheet import csv_bytes
 from forensics.store.dataset import open_features, stored_rows
 from forensics.store.manifest import new_name
@@ -18,7 +19,7 @@ from forensics.store.store import Store
 
 def export(store: Store, features: str, out: files.Place) -> int:
     """Returns the number of rows. The format follows the extension of `out`."""
-    target = Path(files.absolute(out))
+    target = Path(native(files.absolute(out)))
     writers = {".zarr": _zarr, ".parquet": _parquet, ".csv": _csv}
     if target.suffix.lower() not in writers or files.is_remote(str(out)):
         raise UsageError(f"{out} must be a local path that ends in {', '.join(writers)}.")

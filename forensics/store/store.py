@@ -41,6 +41,7 @@ class Store:
         path = files.absolute(place)
         if files.exists(path) and not _is_empty_or_store(path):
             raise ForensicsError(f"{path} exists and is not a feature store. Choose another.")
+        files.require_create_if_absent(f"{path}/manifests")
         manifests.start(path)
         return cls(path)
 

@@ -13,6 +13,7 @@ from distributed import Client
 
 from forensics import files
 from forensics.errors import ForensicsError
+from forensics.photos.source import list_source
 from forensics.store.compaction import compact
 from forensics.store.repair import verify
 from forensics.store.store import Store
@@ -102,3 +103,23 @@ def test_a_manifest_on_s3_names_photos_beside_it(s3, new_cameras, tmp_path):
     names = [f"../photos/{path.relative_to(new_cameras)}" for path in new_cameras.rglob("*.jpg")]
     files.write(f"{s3}/set/lists/m.csv", "\n".join(["path", *names, "gone.jpg"]).encode())
     assert counts(build(f"{s3}/set/lists/m.csv", tmp_path / "store")) == (13, 12, 0, 1)
+
+
+def test_only_the_first_bytes_of_other_files_are_fetched(s3, tmp_path):
+    files.write(f"{s3}/mixed/photo", write_noise(tmp_path / "a.jpg").read_bytes())
+    for name, data in (("tiny", b"x"), ("empty.csv", b""), ("clip.mov", bytes(range(200)))):
+        files.write(f"{s3}/mixed/{name}", data)
+        assert files.read(f"{s3}/mixed/{name}", 32) == data[:32]
+    listing = list_source(f"{s3}/mixed")
+    assert (list(listing.photos.path), listing.skipped) == ([f"{s3}/mixed/photo"], 3)
+
+
+def test_odd_keys_are_surveyed_and_removed_as_they_are(s3, tmp_path):
+    source, store = f"{s3}/odd::set", f"{s3}/store [1]::a"
+    for seed, name in enumerate(["a::b.jpg", "c[1].jpg", "c1.jpg", "d*?#%20.jpg"]):
+        files.write(f"{source}/{name}", write_noise(tmp_path / "a.jpg", seed).read_bytes())
+        assert counts(build(source, store)) == (seed + 1, 1, seed, 0)
+    compact(Store.open(store))
+    assert len(list(files.entries(f"{store}/segments"))) == 1
+    files.remove(f"{source}/c[1].jpg")
+    assert not files.exists(f"{source}/c[1].jpg") and files.exists(f"{source}/c1.jpg")

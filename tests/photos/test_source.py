@@ -29,6 +29,7 @@ def listed(folder, text):
         CLEAN.replace("\n", "\n\n,,\n"),
         "Photos, by camera\n\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
+        f"```csv\n{CLEAN}```\n",
         CLEAN.replace("in/", ".\\in\\"),
     ],
 )
@@ -89,3 +90,8 @@ def test_a_missing_or_empty_source_says_so(tmp_path):
         list_source(tmp_path / "nowhere")
     with pytest.raises(ForensicsError, match="No photos"):
         list_source(tmp_path)
+
+
+def test_text_after_a_code_fence_is_named(tmp_path):
+    with pytest.raises(ForensicsError, match="line 6: text follows the code fence"):
+        listed(tmp_path, f"```csv\n{CLEAN}```\nAnything else?\n")
