@@ -13,6 +13,7 @@ import pandas as pd
 from forensics.extraction.batch import Job
 from forensics.extraction.fanout import Runner
 from forensics.extraction.measure import Measured, Needs, measure_pixels, surveyed_pixels
+from forensics.extraction.recheck import recheck
 from forensics.extraction.survey import distinct, failure_summary, pixel_counts, with_errors
 from forensics.features import feature_set
 from forensics.store.index import digests, read_index
@@ -105,6 +106,7 @@ def extract(
     requests: Sequence[Request],
 ) -> Extraction:
     specs = list(dict.fromkeys(feature_set(spec).spec for spec in features))
+    photos = with_errors(photos, recheck(runner, store, photos))
     missing = _missing(store, photos, specs, requests)
     job = Job("Extracting features", _measure, partial(_write, store.path))
     costs = pixel_counts(missing) * missing.needs.map(len)

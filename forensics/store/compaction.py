@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from forensics.store import manifest as manifests
 from forensics.store.dataset import current_photos
 from forensics.store.index import Index, digests, read_index
 from forensics.store.manifest import Manifest, Segment
-from forensics.store.segment import SHA256, folder_of, read_keys, read_values, write_segment
+from forensics.store.rewriting import Part, rewrite, swap
 from forensics.store.store import Store, is_gone
 
 _FULL_BYTES = 2**26
@@ -19,40 +19,6 @@ _FULL_ROWS = 100_000
 _SMALL_SEGMENTS_TOLERATED = 16
 # Until then, an unpublished segment may belong to a run that is still going.
 _LEFTOVER_SECONDS = 24 * 3600
-
-type Part = tuple[Segment, np.ndarray]  # a segment, and the offsets of the rows to keep
-
-
-def rewrite(store: Store, parts: Sequence[Part]) -> list[Segment]:
-    """Write the kept rows of several segments as one, if any are kept."""
-    parts = [part for part in parts if len(part[1])]
-    if not parts:
-        return []
-    keys = np.concatenate([read_keys(store.path, segment)[kept] for segment, kept in parts])
-    values = np.concatenate([read_values(store.path, segment, kept) for segment, kept in parts])
-    order = np.argsort(digests(keys[:, SHA256]), kind="stable")
-    keys, values = keys[order], values[order]
-    return [write_segment(store.path, parts[0][0].feature, keys, values)]
-
-
-def swap(store: Store, old: Sequence[Segment], new: Sequence[Segment]) -> None:
-    """Publish `new` in place of `old`, unless another run has already replaced some of those."""
-
-    def change(manifest: Manifest) -> None:
-        if all(segment.name in manifest.segments for segment in old):
-            # In the first one's place, so that every run agrees which copy of a row counts.
-            successors = {segment.name: () for segment in old} | {old[0].name: new}
-            manifest.segments = {
-                kept.name: kept
-                for name, segment in manifest.segments.items()
-                for kept in successors.get(name, [segment])
-            }
-
-    manifests.publish(store.path, change)
-    live = store.manifest().segments
-    for segment in (*old, *new):
-        if segment.name not in live:
-            files.remove(folder_of(store.path, segment.name))
 
 
 def _fullness(segment: Segment) -> float:
@@ -68,7 +34,7 @@ def _parts(index: Index, listed: np.ndarray | None) -> Iterator[Part]:
     return zip(index.segments, np.split(live["offset"], edges), strict=True)
 
 
-def _bins(parts: Iterator[Part]) -> Iterator[list[Part]]:
+def _bins(parts: Iterable[Part]) -> Iterator[list[Part]]:
     bin_: list[Part] = []
     fullness = 0.0
     for segment, kept in parts:
@@ -95,8 +61,10 @@ def compact(store: Store, *, prune: bool = False, only_if_due: bool = False) -> 
             small = sum(s.feature == feature and _fullness(s) < 0.5 for s in segments)
             if only_if_due and small <= _SMALL_SEGMENTS_TOLERATED:
                 continue
-            for parts in _bins(_parts(read_index(store.path, manifest, feature), listed)):
-                swap(store, [segment for segment, _ in parts], rewrite(store, parts))
+            found = list(_parts(read_index(store.path, manifest, feature), listed))
+            for is_checked in (True, False):  # Apart, or the checked would be checked again.
+                for parts in _bins(part for part in found if part[0].is_checked == is_checked):
+                    swap(store, [segment for segment, _ in parts], rewrite(store, parts))
 
     def forget(manifest: Manifest) -> None:
         for source in list(filter(is_gone, manifest.listings)):

@@ -1,5 +1,8 @@
 """A store's rows as a labelled, lazy xarray Dataset."""
 
+import hashlib
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,14 +11,19 @@ import pandas as pd
 from forensics import files
 from forensics.errors import ForensicsError
 from forensics.features import feature_set
+from forensics.photos import misread
 from forensics.store.index import digests, read_index
 from forensics.store.manifest import Manifest
 from forensics.store.segment import feature_key
 from forensics.store.selection import Request, Selection, select
 from forensics.store.store import Store, is_gone
+from forensics.store.unchecked import has_unchecked_rows
 
 if TYPE_CHECKING:
     import xarray as xr
+
+_MANY_TO_CHECK = 1000
+_CHECKING_THREADS = 4
 
 
 def current_photos(store: Store, manifest: Manifest, columns: list[str]) -> pd.DataFrame:
@@ -40,12 +48,41 @@ def _merge(newer: pd.DataFrame, older: pd.DataFrame, source: str) -> pd.DataFram
     return pd.concat([newer, older[~superseded]], ignore_index=True)
 
 
+def _was_misread(path: str, sha256: str) -> bool:
+    """False where the file is no longer there to tell."""
+    try:
+        data = files.read(path)
+    except (OSError, ForensicsError):
+        return False
+    return hashlib.sha256(data).hexdigest() == sha256 and misread.was_misread(data)
+
+
+def _without_misread(store: Store, photos: pd.DataFrame) -> pd.DataFrame:
+    """A reader changes nothing, so it checks the files itself until a run has settled them."""
+    held = photos[has_unchecked_rows(store, photos.sha256)]
+    # A photo whose header is refused has no format.
+    doubtful = held[held.format.isin(("", *misread.FORMATS))].drop_duplicates("sha256")
+    advice = "Run `forensics extract` on their source."
+    if len(doubtful) > _MANY_TO_CHECK:
+        slow = f"{store.path} has {len(doubtful)} photos from an older release to check each time."
+        warnings.warn(f"{slow} {advice}", stacklevel=2)
+    with ThreadPoolExecutor(_CHECKING_THREADS) as pool:
+        wrong = doubtful.loc[list(pool.map(_was_misread, doubtful.path, doubtful.sha256))]
+    if len(wrong):
+        warnings.warn(
+            f"{store.path} has rows of {len(wrong)} misread photos, such as "
+            f"{wrong.path.iloc[0]}. They are left out. {advice}",
+            stacklevel=2,
+        )
+    return photos[~photos.sha256.isin(wrong.sha256)]
+
+
 def stored_rows(store: Store, spec: str) -> tuple[pd.DataFrame, Selection]:
     """Every row of a feature set: a table that says what each is, and its values."""
     key = feature_key(feature_set(spec))
     photos, variants = store.consistently(
         lambda manifest: (
-            current_photos(store, manifest, ["label", "group"]),
+            current_photos(store, manifest, ["label", "group", "format"]),
             sorted(read_index(store.path, manifest, key).variants),
         )
     )
@@ -53,7 +90,7 @@ def stored_rows(store: Store, spec: str) -> tuple[pd.DataFrame, Selection]:
         raise ForensicsError(
             f"{store.path} holds no '{spec}' rows. Run `forensics extract --features {spec}`."
         )
-    photos = photos[photos.sha256 != ""]
+    photos = _without_misread(store, photos[photos.sha256 != ""]).drop(columns="format")
     everything = np.arange(len(photos))
     requests = [Request(variant, everything) for variant in variants]
     selection = select(store, [spec], digests(photos.sha256), requests)

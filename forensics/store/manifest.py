@@ -22,6 +22,7 @@ class Segment:
     rows: int
     width: int
     stamp: str = ""  # of its files when they were last known to be sound
+    is_checked: bool = True  # whether it is known to hold no row of a misread file
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,13 @@ def _checksum(content: object) -> str:
 
 
 def _encode(manifest: Manifest) -> bytes:
+    segments = [vars(segment).copy() for segment in manifest.segments.values()]
+    # In a list of its own, which the first release passes over, and drops when it writes.
+    checked = [segment["name"] for segment in segments if segment.pop("is_checked")]
     content = {
         "identity": manifest.identity,
-        "segments": [vars(segment) for segment in manifest.segments.values()],
+        "segments": segments,
+        "checked": checked,
         "listings": {source: asdict(file) for source, file in manifest.listings.items()},
     }
     return json.dumps({"format": FORMAT, "sha256": _checksum(content), "content": content}).encode()
@@ -78,9 +83,10 @@ def _read(store: str, number: int) -> Manifest:
             raise ValueError("wrong checksum")
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedStoreError(path, error) from None
+    checked = set(content.get("checked", ()))
     return Manifest(
         content["identity"],
-        {segment["name"]: Segment(**segment) for segment in content["segments"]},
+        {s["name"]: Segment(**s, is_checked=s["name"] in checked) for s in content["segments"]},
         {source: ListingFile(**file) for source, file in content["listings"].items()},
     )
 

@@ -10,8 +10,8 @@ from forensics import files
 from forensics.errors import DamagedStoreError
 from forensics.store import manifest as manifests
 from forensics.store import segment as segments
-from forensics.store.compaction import rewrite, swap
 from forensics.store.manifest import Manifest, Segment
+from forensics.store.rewriting import rewrite, swap
 from forensics.store.store import Store
 
 
