@@ -90,33 +90,29 @@ def _shown(value: Any) -> Any:
     return [*map(_shown, value[:kept]), *rest]
 
 
-def _attended[**P, R](function: Callable[P, R]) -> Callable[P, Any]:
-    @functools.wraps(function)
-    def attend(*arguments: P.args, **options: P.kwargs) -> Any:
-        outcome = _awaited.get() or _Outcome()
-        ledger.settle_dead_runs()
-        try:
-            outcome.result, outcome.error = function(*arguments, **options), None
-            outcome.state = StateType.COMPLETED
-        except STOPS as stop:
-            outcome.state, outcome.error = StateType.CANCELLED, stop
-        except Exception as error:
-            outcome.state, outcome.error = StateType.FAILED, error
-        if (context := FlowRunContext.get()) and (run := context.flow_run):
-            ledger.record(run.id, run.run_count, outcome.state)
-        try:
-            look_for_cancel()
-        except CancelRequest as request:
-            if outcome.state != StateType.CANCELLED:
-                outcome.state, outcome.error = StateType.CANCELLED, request
-        except httpx.TransportError as error:
-            # That was tried for a minute. Prefect would go on for four more, then call it a crash.
-            raise Abort(str(error)) from None
-        if outcome.state == StateType.CANCELLED:
-            return Cancelled(message="It was stopped on request.")  # Raised, it reads as a crash.
-        return outcome.deliver()
-
-    return attend
+def _attend(work: Callable[[], Any]) -> Any:
+    outcome = _awaited.get() or _Outcome()
+    ledger.settle_dead_runs()
+    try:
+        outcome.result, outcome.error = work(), None
+        outcome.state = StateType.COMPLETED
+    except STOPS as stop:
+        outcome.state, outcome.error = StateType.CANCELLED, stop
+    except Exception as error:
+        outcome.state, outcome.error = StateType.FAILED, error
+    if (context := FlowRunContext.get()) and (run := context.flow_run):
+        ledger.record(run.id, run.run_count, outcome.state)
+    try:
+        look_for_cancel()
+    except CancelRequest as request:
+        if outcome.state != StateType.CANCELLED:
+            outcome.state, outcome.error = StateType.CANCELLED, request
+    except httpx.TransportError as error:
+        # That was tried for a minute. Prefect would go on for four more, then call it a crash.
+        raise Abort(str(error)) from None
+    if outcome.state == StateType.CANCELLED:
+        return Cancelled(message="It was stopped on request.")  # Raised, it reads as a crash.
+    return outcome.deliver()
 
 
 def _enter_in_ledger(flow: Any, flow_run: Any, state: Any) -> None:
@@ -125,4 +121,10 @@ def _enter_in_ledger(flow: Any, flow_run: Any, state: Any) -> None:
 
 def flow[**P, R](function: Callable[P, R]) -> prefect.Flow[P, R]:
     """In place of Prefect's `@flow`. Add hooks with the flow's own `on_completion` and the like."""
-    return Flow(_attended(function), on_running=[_enter_in_ledger])
+
+    @functools.wraps(function)
+    def attended(*arguments: P.args, **options: P.kwargs) -> Any:
+        # `Flow.serve` pickles this by value, so it may name only what pickles.
+        return _attend(functools.partial(function, *arguments, **options))
+
+    return Flow(attended, on_running=[_enter_in_ledger])
