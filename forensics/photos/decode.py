@@ -10,7 +10,7 @@ from PIL import Image
 
 from forensics import files
 from forensics.errors import PhotoError
-from forensics.photos.formats import tiff
+from forensics.photos.formats import jpeg, tiff
 from forensics.photos.formats.jpeg_damage import MissingBlocksError, strictly_decoded, whole_frame
 from forensics.photos.header import open_image, orientation_of
 from forensics.photos.orientation import on_stored_grid, shown_upright
@@ -58,7 +58,7 @@ def decode(data: bytes, name: str = "") -> np.ndarray:
             return _in_strips(image.size, lambda top, end: image.eight_bit(samples[top:end]))
         if image.format in ("JPEG", "MPO"):
             if (pixels := strictly_decoded(data)) is None:
-                return pillow_pixels(Image.open(io.BytesIO(whole_frame(data)), formats=["JPEG"]))
+                return pillow_pixels(jpeg.opened(io.BytesIO(whole_frame(data))))
             # The fast decoder converts CMYK in its own way.
             if image.mode != "CMYK":
                 return pixels

@@ -13,16 +13,21 @@ from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin, UnidentifiedI
 
 from forensics.errors import PhotoError
 from forensics.photos.content import content_hash
-from forensics.photos.formats import png, tiff
+from forensics.photos.formats import jpeg, png, tiff
 from forensics.photos.kinds import RAW_MAGIC, RAW_SUFFIXES, SNIFFED_BYTES, suffix_of
 from forensics.photos.limits import MAX_PIXELS, refuse_large
 
 PARENT_KEY = "forensics-parent"
-_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "HEIF", "GIF", "PPM", "JPEG2000")
+_OTHER_FORMATS = ("BMP", "WEBP", "AVIF", "HEIF", "GIF", "PPM", "JPEG2000")
 _RAW = (
     "camera RAW is not analysed: it holds sensor data from before the camera's own processing, "
     "and its preview is not the photo. Use the camera's JPEG or HEIC"
 )
+# A damaged TIFF's tags can be of any type and number, so its readers raise all of these.
+_DAMAGE = (
+    OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError,
+    ArithmeticError,
+)  # fmt: skip
 # Where a maker's name ends and its company's begins.
 _COMPANY = re.compile(
     "(ag|camera|co|communications|company|computer|corp|corporation|digital|electric|electronics"
@@ -70,16 +75,18 @@ def open_image(file: IO[bytes], name: str) -> Iterator[Image.Image]:
         raise PhotoError(f"too large: past the limit of {MAX_PIXELS // 1_000_000} MP") from None
     except UnidentifiedImageError:
         raise PhotoError("not a photo in a known format, or its header is damaged") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except _DAMAGE as error:
         raise PhotoError(f"truncated or damaged: {error}") from None
 
 
 def _opened(file: IO[bytes], opening: bytes) -> Image.Image:
+    if opening.startswith(jpeg.MAGIC):
+        return jpeg.opened(file)
     if opening.startswith(png.MAGIC):
         return png.opened(file.read(), [PARENT_KEY])
     if opening.startswith(tiff.MAGIC):
         return _opened_tiff(file.read())
-    return Image.open(file, formats=_FORMATS)
+    return Image.open(file, formats=_OTHER_FORMATS)
 
 
 def _opened_tiff(data: bytes) -> Image.Image:

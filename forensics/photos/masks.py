@@ -13,6 +13,8 @@ from forensics.photos.header import open_image, orientation_of
 from forensics.photos.orientation import on_stored_grid, shown_upright
 
 _LOSSY = ("JPEG", "MPO", "HEIF", "AVIF")
+_CHANNELS = {1: 1, 2: 3}  # by a TIFF's photometric tag: grey and RGB
+_PNG_DEPTH = 24  # the offset of the bits per sample
 _NOISE = 16  # of 255 levels: what compression does to a flat area
 _LEAST_BACKGROUND = 0.1
 _LEAST_COLOUR = 0.01
@@ -43,16 +45,19 @@ def read_mask(path: str, shape: tuple[int, ...], orientation: int = 1) -> np.nda
 def _samples(image: Image.Image, data: bytes) -> np.ndarray:
     """H×W×S on the mask's own grid, at full depth: 255 in 16 bits has no high byte."""
     if isinstance(image, tiff.Samples):
-        if image.page.photometric == 1:
-            return image.samples()[..., :1]
+        if channels := _CHANNELS.get(image.page.photometric):
+            return image.samples()[..., :channels]
+    elif image.format == "PNG" and image.mode == "RGB" and data[_PNG_DEPTH] == 16:
+        import imagecodecs
+
+        return imagecodecs.png_decode(data)[..., :3]
     elif image.mode.startswith("I"):
         return np.asarray(image)[..., None]
     colours = decode(data)
     if (colours != colours[0, 0]).any() or not (image.has_transparency_data or image.mode == "P"):
         return colours
     # With one colour throughout, the shape is in the alpha or in the palette's indexes.
-    is_turned = image.format == "TIFF"
-    turn = orientation_of(image) if is_turned else 1
+    turn = orientation_of(image) if image.format == "TIFF" else 1  # Pillow turns these on loading.
     plane = image.convert("RGBA").getchannel("A") if image.has_transparency_data else image
     levels = on_stored_grid(np.asarray(plane), turn)[..., None]
     return levels if levels.min() < levels.max() else colours
@@ -71,7 +76,7 @@ def _forged(samples: np.ndarray, is_lossy: bool) -> np.ndarray:
     if top <= half:  # 0 and 1, or a number for each region
         return levels > (low if low < top else 0)
     truth = levels > half
-    _refuse_colours(samples, truth)
+    _refuse_colours(samples, truth, half)
     return truth if is_lossy or top > 255 else truth | _dim_regions(levels, truth, low)
 
 
@@ -91,9 +96,9 @@ def _dim_regions(levels: np.ndarray, bright: np.ndarray, low: int) -> np.ndarray
     return dim & is_region[levels]
 
 
-def _refuse_colours(samples: np.ndarray, bright: np.ndarray) -> None:
+def _refuse_colours(samples: np.ndarray, bright: np.ndarray, half: int) -> None:
     if samples.shape[2] == 3 and bright.mean() > 1 - _LEAST_BACKGROUND:
-        hues = np.packbits(samples[bright] > 127, axis=1)
+        hues = np.packbits(samples[bright] > half, axis=1)
         if (np.bincount(hues.ravel()) > _LEAST_COLOUR * bright.size).sum() > 1:
             raise PhotoError(
                 "the mask has several colours and no black background, so which part is forged "

@@ -53,6 +53,12 @@ def test_a_mask_as_data_sets_save_it_gives_the_forged_pixels(read, picture, name
     assert np.array_equal(read(picture, name), TRUTH)
 
 
+@pytest.mark.parametrize("name", ["mask.png", "mask.tif"])
+def test_a_deep_colour_mask_keeps_its_low_byte(tmp_path, name):
+    cv2.imwrite(str(tmp_path / name), np.dstack([np.uint16(WHITE)] * 3))
+    assert np.array_equal(read_mask(str(tmp_path / name), TRUTH.shape, 1), TRUTH)
+
+
 def test_fractions_compression_and_soft_edges_are_cut_at_half(read):
     assert np.array_equal(read(np.float32(TRUTH), "mask.tif"), TRUTH)
     for level in (255, 100):

@@ -68,6 +68,17 @@ def test_an_unfinished_copy_is_truncated(kind, rest):
             decode(data[:end] + rest)
 
 
+@pytest.mark.parametrize("segment", [b"\xe2ICC_PROFILE\0", b"\xe0JFIF\0", b"\xeeAdobe"])
+def test_jpeg_metadata_costs_neither_pixels_nor_exif(segment):
+    whole = saved("JPEG", exif=odd.exif(Model="X"))
+    head = b"\xff" + segment[:1] + (len(segment) + 1).to_bytes(2)
+    data = whole[:2] + head + segment[1:] + whole[2:]
+    assert np.array_equal(decode(data), decode(whole))
+    assert read_header(io.BytesIO(data), "").camera == "X"
+    with pytest.raises(PhotoError, match="truncated"):
+        decode(odd.cut(data))
+
+
 @pytest.mark.parametrize("late", [False, True])
 @pytest.mark.parametrize(
     "extra",
@@ -119,6 +130,11 @@ def test_every_tiff_layout_gives_the_same_pixels(samples, tags, expected, layout
 def test_a_tiff_of_any_depth_keeps_its_high_bits(bits):
     data = tiff(GREY.astype(np.uint16) << bits - 8, bitspersample=bits)
     assert np.array_equal(decode(data)[..., 0], GREY)
+
+
+def test_a_twelve_bit_jpeg_in_a_tiff_is_not_black():
+    data = tiff(GREY.astype(np.uint16) << 4, bitspersample=12, compression="jpeg")
+    assert np.abs(decode(data)[..., 0] - GREY.astype(int)).mean() < 3
 
 
 def test_a_deep_tiff_that_is_cut_or_out_of_scale_is_refused():

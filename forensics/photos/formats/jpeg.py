@@ -1,8 +1,11 @@
 """The segments of a JPEG's main frame (ITU-T T.81, annex B)."""
 
+import io
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import IO, NamedTuple
+
+from PIL import Image, UnidentifiedImageError
 
 MAGIC = b"\xff\xd8\xff"
 START, END = b"\xff\xd8", b"\xff\xd9"
@@ -10,6 +13,7 @@ END_OF_IMAGE, SCAN, ADOBE = 0xD9, 0xDA, 0xEE
 FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 PROGRESSIVE = frozenset((0xC2, 0xCA))
 _METADATA = frozenset((*range(0xE0, 0xF0), 0xFE))
+_NEEDED = re.compile(rb"Exif\0|JFIF.{10}|Adobe.{7}", re.DOTALL)  # EXIF, and what names the colours
 # Not a stuffed zero, padding, or one of the markers that stand within a scan.
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
 
@@ -67,6 +71,21 @@ def main_frame(data: bytes) -> tuple[list[Segment], bool]:
 
 def without_metadata(segments: list[Segment]) -> list[Segment]:
     return [segment for segment in segments if segment.marker not in _METADATA]
+
+
+def opened(file: IO[bytes]) -> Image.Image:
+    """The undecoded picture, even if a profile or a caption in it is malformed."""
+    try:
+        return Image.open(file, formats=["JPEG"])
+    except UnidentifiedImageError:
+        file.seek(0)
+        segments, has_all_scans = main_frame(file.read())
+    kept = (
+        segment.head + segment.coded
+        for segment in segments
+        if segment.marker not in _METADATA or _NEEDED.match(segment.body)
+    )
+    return Image.open(io.BytesIO(b"".join((START, *kept, END * has_all_scans))), formats=["JPEG"])
 
 
 def picture_parts(data: bytes) -> Iterator[bytes | memoryview]:

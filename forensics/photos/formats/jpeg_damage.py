@@ -38,7 +38,8 @@ def strictly_decoded(data: bytes, **settings: object) -> np.ndarray | None:
 
 
 def is_faultless(data: bytes) -> bool:
-    return strictly_decoded(data, colorspace="GRAY", min_height=1, min_width=1) is not None
+    # At full size: asked to shrink a lossless JPEG, the decoder writes past its buffer.
+    return strictly_decoded(data, colorspace="GRAY") is not None
 
 
 def whole_frame(data: bytes) -> bytes:

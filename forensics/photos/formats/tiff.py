@@ -12,7 +12,8 @@ from PIL import ExifTags, Image, ImageFile
 from forensics.errors import PhotoError
 
 MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_WHITE_IS_ZERO, _GREY, _RGB, _PALETTE, _CMYK = 0, 1, 2, 3, 5
+_WHITE_IS_ZERO, _GREY, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
+_OLD_JPEG, _JPEG = 6, 7
 _MODES = {_WHITE_IS_ZERO: "L", _GREY: "L", _RGB: "RGB", _PALETTE: "RGB", _CMYK: "CMYK"}
 _PREMULTIPLIED = 1
 _LAYOUT = (
@@ -64,13 +65,20 @@ class Samples(ImageFile.ImageFile):
     @property
     def suits_pillow(self) -> bool:
         page = self.page
+        if page.compression in (_OLD_JPEG, _JPEG):
+            return page.bitspersample == 8
         is_plain = page.bitspersample in (1, 2, 4, 8) and page.planarconfig == 1
-        return is_plain or page.photometric not in _MODES or page.compression in (6, 7)
+        return is_plain or page.photometric not in _MODES
+
+    @property
+    def _stored_mode(self) -> str | None:
+        is_converted = self.page.compression == _JPEG and self.page.photometric == _YCBCR
+        return "RGB" if is_converted else _MODES.get(self.page.photometric)
 
     def samples(self) -> np.ndarray:
         """H×W×S, as stored."""
         page = self.page
-        if page.samplesperpixel > 8 or page.imagedepth > 1 or page.photometric not in _MODES:
+        if page.samplesperpixel > 8 or page.imagedepth > 1 or not self._stored_mode:
             raise PhotoError("this TIFF holds neither grey, RGB nor CMYK")
         spans = zip(page.dataoffsets, page.databytecounts, strict=True)
         # tifffile would leave the missing part black.
@@ -78,18 +86,15 @@ class Samples(ImageFile.ImageFile):
             start and 0 < size <= page.parent.filehandle.size - start for start, size in spans
         ):
             raise ValueError("part of the TIFF's data is missing")
-        try:
-            planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
-        except (TypeError, LookupError, ArithmeticError) as error:
-            raise ValueError(error) from None
+        planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
         return np.moveaxis(planes, 0, -2).reshape(self.height, self.width, -1)
 
     def eight_bit(self, samples: np.ndarray) -> Image.Image:
         """Some rows of the samples, as a picture that Pillow can convert."""
         page = self.page
-        mode, bits = _MODES[page.photometric], page.bitspersample
+        mode, bits = str(self._stored_mode), page.bitspersample
         if page.photometric == _PALETTE:
-            samples, bits = page.colormap.T[samples[..., 0]], 16
+            samples, bits = np.transpose(page.colormap).take(samples[..., 0], axis=0), 16
         elif mode == "RGB" and page.extrasamples[:1] == (_PREMULTIPLIED,):
             mode = "RGBa"
         levels = to_eight_bits(samples[..., : len(mode)], bits)
@@ -112,7 +117,7 @@ def to_eight_bits(samples: np.ndarray, bits: int = 16) -> np.ndarray:
 
 def picture_parts(data: bytes) -> Iterator[bytes | memoryview]:
     page, view = _first_page(data), memoryview(data)
-    if page.compression == 6 or not any(page.databytecounts):
+    if page.compression == _OLD_JPEG or not any(page.databytecounts):
         raise ValueError("the picture does not lie in strips alone")
     order = page.parent.byteorder if page.bitspersample != 8 else ""
     yield f"{order}{[str(getattr(page, name)) for name in _LAYOUT]}".encode()
