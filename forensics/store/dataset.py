@@ -66,7 +66,8 @@ def _without_misread(store: Store, photos: pd.DataFrame) -> pd.DataFrame:
     if len(doubtful) > _MANY_TO_CHECK:
         slow = f"{store.path} has {len(doubtful)} photos from an older release to check each time."
         warnings.warn(f"{slow} {advice}", stacklevel=2)
-    with ThreadPoolExecutor(_CHECKING_THREADS) as pool:
+    # Decoding swaps the warning filters, and threads could leave the wrong ones in place.
+    with warnings.catch_warnings(), ThreadPoolExecutor(_CHECKING_THREADS) as pool:
         wrong = doubtful.loc[list(pool.map(_was_misread, doubtful.path, doubtful.sha256))]
     if len(wrong):
         warnings.warn(
