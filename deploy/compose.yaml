@@ -3,9 +3,7 @@ name: forensics
 
 x-app: &app
   image: forensics
-  build:
-    context: ..
-    dockerfile: deploy/Dockerfile
+  pull_policy: never # The scheduler service builds it for all.
   restart: unless-stopped
   init: true
 
@@ -48,6 +46,10 @@ services:
 
   scheduler:
     <<: *app
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    pull_policy: build
     command: dask scheduler --port 8786 --dashboard-address :8787
     environment:
       # A flow finds the photo that killed a worker; Dask's retries would only kill more.
@@ -66,7 +68,10 @@ services:
   schedule:
     <<: *app
     command: forensics schedule /etc/forensics/nightly.toml
+    # With the same name and home, a new container finds the runs that died with the old one.
+    hostname: schedule
     environment:
+      PREFECT_HOME: /data/prefect
       PREFECT_API_URL: http://prefect:4200/api
       PREFECT_API_AUTH_STRING: admin:${PREFECT_PASSWORD}
     volumes: [*photos, "data:/data", "./nightly.toml:/etc/forensics/nightly.toml:ro"]

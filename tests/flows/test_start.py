@@ -53,7 +53,7 @@ def refusal(home, tmp_path):
     photo = write_noise(tmp_path / "photos/a.png")
     env = os.environ | {"PREFECT_HOME": str(home)}
     done = command("extract", photo, "--workers", 1, status=1, cwd=tmp_path, env=env)
-    (line,) = done.stderr.splitlines()
+    (line,) = (line for line in done.stderr.splitlines() if "Compiling kernels" not in line)
     assert str(home) in line and "Set PREFECT_HOME" in line
     return line
 
