@@ -3,6 +3,7 @@
 import functools
 import json
 import signal
+import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -11,11 +12,12 @@ from typing import Any
 
 import httpx
 import prefect
+from prefect.client.orchestration import get_client
 from prefect.client.schemas import StateType
 from prefect.context import FlowRunContext
 from prefect.exceptions import Abort, TerminationSignal
 from prefect.settings import get_current_settings
-from prefect.states import Cancelled
+from prefect.states import Cancelled, State
 
 from flows.runtime import ledger
 from flows.runtime.cancelling import SIGNALS, STOPS, CancelRequest, look_for_cancel
@@ -90,6 +92,10 @@ def _shown(value: Any) -> Any:
     return [*map(_shown, value[:kept]), *rest]
 
 
+def _stopped() -> State:
+    return Cancelled(message="It was stopped on request.")
+
+
 def _attend(work: Callable[[], Any]) -> Any:
     outcome = _awaited.get() or _Outcome()
     ledger.settle_dead_runs()
@@ -111,12 +117,18 @@ def _attend(work: Callable[[], Any]) -> Any:
         # That was tried for a minute. Prefect would go on for four more, then call it a crash.
         raise Abort(str(error)) from None
     if outcome.state == StateType.CANCELLED:
-        return Cancelled(message="It was stopped on request.")  # Raised, it reads as a crash.
+        return _stopped()  # Raised, it reads as a crash.
     return outcome.deliver()
 
 
 def _enter_in_ledger(flow: Any, flow_run: Any, state: Any) -> None:
     ledger.record(flow_run.id, flow_run.run_count + 1, StateType.CRASHED)  # Read before it began.
+
+
+def _relabel_stop(flow: Any, flow_run: Any, state: Any) -> None:
+    """A signal that comes just before or after the function meets Prefect's own handler."""
+    if isinstance(sys.exception(), SIGNALS):
+        get_client(sync_client=True).set_flow_run_state(flow_run.id, _stopped(), force=True)
 
 
 def flow[**P, R](function: Callable[P, R]) -> prefect.Flow[P, R]:
@@ -127,4 +139,4 @@ def flow[**P, R](function: Callable[P, R]) -> prefect.Flow[P, R]:
         # `Flow.serve` pickles this by value, so it may name only what pickles.
         return _attend(functools.partial(function, *arguments, **options))
 
-    return Flow(attended, on_running=[_enter_in_ledger])
+    return Flow(attended, on_running=[_enter_in_ledger], on_crashed=[_relabel_stop])

@@ -124,6 +124,15 @@ def test_a_stopped_run_and_its_stage_read_cancelled(api, waiting, tmp_path, how,
         wait_for(lambda: set(states(api, tmp_path)) == {"Cancelled"}, 60)
 
 
+def test_a_run_that_is_interrupted_as_it_starts_reads_cancelled(api, run, tmp_path):
+    def press_ctrl_c(flow, flow_run, state):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run.extract.with_options(on_running=[press_ctrl_c])(tmp_path)
+    assert states(api, tmp_path) == ["Cancelled"]
+
+
 @pytest.fixture
 def gateway(server):
     """A way to the server. Requests that start with `broken` fail; `dropped` ones get no answer."""
