@@ -16,8 +16,8 @@ from skimage.color import gray2rgb
 from skimage.exposure import adjust_gamma
 from sklearn.linear_model import LogisticRegression
 
-from forensics.localization.cues import CUES, read_cues
-from forensics.localization.fusion import CONVINCING, WEIGHTS_FILE
+from forensics.localization.cues import OURS, WEIGHTS_FILE, read_cues
+from forensics.localization.fusion import CONVINCING
 from forensics.localization.regions import blur, resize
 from forensics.sample.cameras import CAMERAS, decode, encode
 from forensics.sample.scenes import draw_scene
@@ -86,9 +86,9 @@ def examples(count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 def leads(count: int) -> dict[str, np.ndarray]:
     """For each cue, rows of: log strength, whether the photo is forged, whether it found where."""
-    rows: dict[str, list[tuple[float, bool, bool]]] = {name: [] for name in CUES}
+    rows: dict[str, list[tuple[float, bool, bool]]] = {name: [] for name in OURS}
     for pixels, mask in examples(count):
-        for name, reading in read_cues(pixels).items():
+        for name, reading in read_cues(pixels, OURS).items():
             found = [reading.region] if reading.twin is None else [reading.region, reading.twin]
             right = any(overlap(region, mask) >= LEAST_OVERLAP for region in found)
             rows[name].append((np.log1p(reading.strength), mask.any(), right))

@@ -1,5 +1,6 @@
 """Run a job over a table of photos, with a bounded number of futures in flight."""
 
+from forensics.registry import REGISTERED
 import queue
 import time
 from collections import deque
@@ -33,6 +34,12 @@ class Runner:
 
     client: "Client | None" = None
     progress: Progress = lambda title, finished, total: None
+
+    def __post_init__(self) -> None:
+        if self.client and REGISTERED:
+            from forensics.extraction.registered import RegisteredParts
+
+            self.client.register_plugin(RegisteredParts(dict(REGISTERED)))
 
     def run(
         self, job: Job, photos: pd.DataFrame, costs: pd.Series | None = None

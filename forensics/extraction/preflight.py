@@ -1,5 +1,7 @@
 """Name the workers that could not do the job, before any of it starts."""
 
+from importlib import metadata
+from forensics import registry
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,10 +17,15 @@ if TYPE_CHECKING:
 
 
 def code_version() -> str:
-    """The version and a hash of the source: two checkouts can share a version number."""
+    """All that decides a stored value: two checkouts can share a version number."""
+    from forensics.kernels.opencv import MAJOR_VERSION
+
     sources = sorted(Path(forensics.__file__).parent.rglob("*.py"))
     text = "".join(source.read_text(encoding="utf-8") for source in sources)
-    return f"{forensics.__version__} ({hashlib.sha256(text.encode()).hexdigest()[:8]})"
+    points = (point for group in registry.GROUPS for point in registry.installed(group).values())
+    packages = sorted({f"{p.dist.name} {p.dist.version}" for p in points if p.dist})
+    parts = [hashlib.sha256(text.encode()).hexdigest()[:8], f"OpenCV {MAJOR_VERSION}", *packages]
+    return f"{forensics.__version__} ({', '.join(parts)})"
 
 
 def _problem(version: str, paths: Sequence[str], store: Store | None, identity: str) -> str:

@@ -1,27 +1,46 @@
-"""Find a feature set by name.
-
-A feature set is a module of this package, listed in `NAMES`, that has `VERSION`, `SIZE`,
-`compute(pixels, **parameters)` and, optionally, `PARTS`: named slices of its vector.
-"""
+"""Find a feature set by name."""
 
 import functools
-import importlib
 import inspect
-from dataclasses import dataclass
-from types import ModuleType
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from forensics.errors import UsageError
 from forensics.photos.limits import checked_pixels
+from forensics.registry import Registry
 
-NAMES = (
-    "wavelet",
-    "lbp",
-    "rlrn",
-    "cues",
-    "residuals",
-    "traces",
+_CUE = "cue."
+# The OpenCV that released feature values come from. Another gives other values.
+_OPENCV = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """How a feature set is computed.
+
+    Args:
+        compute: From an H×W×3 uint8 array to a vector. Its further parameters need defaults
+            (int, float or str), and are set as in `name@parameter=value`.
+        names: One for each value of the vector.
+        version: Raise it when the values change. Stores then compute them again, and models
+            that read the old ones are refused.
+        parts: Named slices of the vector, chosen as in `name:part`.
+        uses_opencv: Whether OpenCV's major version is part of the values' identity.
+    """
+
+    compute: Callable[..., np.ndarray]
+    names: Sequence[str]
+    version: int = 1
+    parts: Mapping[str, slice] = field(default_factory=dict)
+    uses_opencv: bool = False
+
+
+NAMES = ("wavelet", "lbp", "rlrn", "cues", "residuals", "traces")
+FEATURES = Registry(
+    Features, "forensics.features", {name: f"forensics.features.{name}:FEATURES" for name in NAMES}
 )
 
 
@@ -30,12 +49,9 @@ class FeatureSet:
     """A feature set with its parameters fixed, and the part of it that was asked for."""
 
     name: str
+    definition: Features
     parameters: tuple[tuple[str, float | int | str], ...]
     part: str | None = None
-
-    @property
-    def _module(self) -> ModuleType:
-        return importlib.import_module(f"forensics.features.{self.name}")
 
     @property
     def spec(self) -> str:
@@ -43,34 +59,58 @@ class FeatureSet:
         return self.name + "".join(f"@{key}={value}" for key, value in self.parameters)
 
     @property
-    def version(self) -> int:
-        return self._module.VERSION
+    def version(self) -> str:
+        """Equal wherever the same pixels give the same values."""
+        if self.definition.uses_opencv:
+            from forensics.kernels.opencv import MAJOR_VERSION
+
+            if MAJOR_VERSION != _OPENCV:
+                return f"{self.definition.version} opencv{MAJOR_VERSION}"
+        return str(self.definition.version)
 
     @property
     def size(self) -> int:
         """The length of the whole vector."""
-        return self._module.SIZE
+        return len(self.definition.names)
 
     @property
     def columns(self) -> slice:
-        return self._module.PARTS[self.part] if self.part else slice(0, self.size)
+        chosen = self.definition.parts[self.part] if self.part else slice(None)
+        return slice(*chosen.indices(self.size)[:2])
+
+    @property
+    def names(self) -> list[str]:
+        """Those of the values in `columns`."""
+        return list(self.definition.names[self.columns])
 
     def compute(self, pixels: np.ndarray) -> np.ndarray:
         """The whole float32 vector of an H×W×3 uint8 array."""
         # One layout, so that a kernel is compiled once.
         pixels = np.require(pixels, requirements=["C", "W"])
-        return np.asarray(self._module.compute(pixels, **dict(self.parameters)), np.float32)
+        values = np.asarray(self.definition.compute(pixels, **dict(self.parameters)), np.float32)
+        if values.shape != (self.size,):
+            raise UsageError(f"'{self.name}' has {self.size} names, but gave {values.shape} values.")
+        return values
+
+
+def feature_set(spec: str) -> FeatureSet:
+    """Parse `name[@parameter=value]...[:part]`, such as `lbp@threshold=3` or `rlrn:Cr`."""
+    name = spec.strip().lower().partition(":")[0].partition("@")[0]
+    if name.startswith(_CUE):
+        from forensics.features.cues import features_of_cue
+
+        return _parsed(spec, features_of_cue(name.removeprefix(_CUE)))
+    if (definition := FEATURES.get(name)) is None:
+        known = ", ".join([*FEATURES, f"{_CUE}NAME"])
+        raise UsageError(f"Unknown feature set '{name}'. Choose from: {known}.")
+    return _parsed(spec, definition)
 
 
 @functools.cache
-def feature_set(spec: str) -> FeatureSet:
-    """Parse `name[@parameter=value]...[:part]`, such as `lbp@threshold=3` or `rlrn:Cr`."""
+def _parsed(spec: str, definition: Features) -> FeatureSet:
     whole, _, part = spec.strip().partition(":")
     name, *settings = whole.lower().split("@")
-    if name not in NAMES:
-        raise UsageError(f"Unknown feature set '{name}'. Choose from: {', '.join(NAMES)}.")
-    module = FeatureSet(name, ())._module
-    _, *optional = inspect.signature(module.compute).parameters.values()
+    _, *optional = inspect.signature(definition.compute).parameters.values()
     parameters = {parameter.name: parameter.default for parameter in optional}
     for key, _, value in (setting.partition("=") for setting in settings):
         try:
@@ -78,14 +118,27 @@ def feature_set(spec: str) -> FeatureSet:
         except (KeyError, ValueError):
             known = ", ".join(f"{key}={value}" for key, value in parameters.items()) or "none"
             raise UsageError(f"Bad parameter in '{spec}'. Those of {name}: {known}.") from None
-    parts = {known.lower(): known for known in getattr(module, "PARTS", {})}
+    parts = {known.lower(): known for known in definition.parts}
     if part and part.lower() not in parts:
         known = ", ".join(parts.values()) or "none"
         raise UsageError(f"Unknown part '{part}'. Those of {name}: {known}.")
-    return FeatureSet(name, tuple(sorted(parameters.items())), parts.get(part.lower()))
+    return FeatureSet(name, definition, tuple(sorted(parameters.items())), parts.get(part.lower()))
 
 
 def extract(pixels: np.ndarray, name: str) -> np.ndarray:
-    """The named feature set of an H×W×3 uint8 array, as a 1-D float32 array."""
+    """Compute one feature set.
+
+    Args:
+        pixels: An H×W×3 uint8 array, as `read_photo` gives.
+        name: A feature set, as `name[@parameter=value]...[:part]`.
+
+    Returns:
+        A 1-D float32 array.
+    """
     chosen = feature_set(name)
     return chosen.compute(checked_pixels(pixels))[chosen.columns]
+
+
+def joined_names(*axes: Sequence[object]) -> list[str]:
+    """A name for each cell of an array with these axes, in the order that `ravel` gives."""
+    return [".".join(map(str, cell)) for cell in itertools.product(*axes)]

@@ -1,12 +1,27 @@
-"""What each of `locate`'s cues found: its strength, its region's share and its own measures."""
+"""What `locate`'s cues found: each one's strength, its region's share and its own measures."""
+
+import functools
 
 import numpy as np
 
-from forensics.localization.cues import SUMMARY_NAMES, summarise
+from forensics.errors import UsageError
+from forensics.features.catalogue import Features
+from forensics.localization.cues import CUES, SUMMARY_NAMES, summarise
+from forensics.localization.reading import Cue
 
-VERSION = 1
-SIZE = len(SUMMARY_NAMES)
+FEATURES = Features(summarise, SUMMARY_NAMES, uses_opencv=True)
 
 
-def compute(pixels: np.ndarray) -> np.ndarray:
-    return summarise(pixels)
+def features_of_cue(name: str) -> Features:
+    if name not in CUES:
+        raise UsageError(f"Unknown cue '{name}'. Choose from: {', '.join(CUES)}.")
+    return _features(CUES[name])
+
+
+@functools.cache
+def _features(cue: Cue) -> Features:
+    def compute(pixels: np.ndarray) -> np.ndarray:
+        reading = cue.examine(pixels)
+        return np.array([*cue.summary(reading), reading.applied])
+
+    return Features(compute, (*cue.summary_names, "applied"), cue.version, uses_opencv=True)

@@ -1,5 +1,6 @@
 """Local binary patterns (LBP) of each colour's noise."""
 
+from forensics.features.catalogue import Features, joined_names
 import numpy as np
 
 from forensics.errors import UsageError
@@ -12,8 +13,6 @@ from forensics.kernels.residual import sweep_noise
 _NEIGHBOURS = 8
 _CLASSES = _NEIGHBOURS + 2  # a uniform pattern's count of ones, or "not uniform"
 
-VERSION = 1
-SIZE = 3 * _CLASSES
 
 NOISE_STEPS = 16  # per grey level; rounded to these, flat areas tie exactly
 _DIAGONAL = 0.70711  # sin 45°, to the five places that scikit-image keeps
@@ -127,3 +126,6 @@ def _settle_ties(
                 low = (1 - right) * lower[at] + right * lower[at + 1]
                 reaches = (1 - down) * high + down * low >= recent[rows[1], _RUN + x]
                 patterns[x] = patterns[x] & ~bit | bit * reaches
+
+
+FEATURES = Features(compute, joined_names("RGB", [*range(_CLASSES - 1), "other"]))

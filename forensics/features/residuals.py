@@ -5,13 +5,13 @@ afterwards, and the cut around it, fill them again. Each patch is compared with 
 fine statistics of a whole photo mostly describe the encoder that saved it.
 """
 
+from forensics.features.catalogue import Features, joined_names
 import numpy as np
 
 from forensics.jpeg.block_dct import BLOCK, block_dct
 from forensics.kernels.opencv import cv2
 from forensics.localization.regions import resize, shrink_to
 
-VERSION = 1
 CELL = 2 * BLOCK  # The side of a block of subsampled colour.
 # Rings of DCT frequencies, by the sum of the two indices. Coarser ones are the scene itself.
 RING_STARTS = (2, 4, 6)
@@ -22,7 +22,6 @@ _RINGS = np.eye(len(RING_STARTS) + 1, dtype=np.float32)[_RING_OF, 1:]
 _WINDOWS = (1, 3)
 _MOST_CELLS = 1500
 _STRIP = 32 * CELL
-SIZE = 2 * len(RING_STARTS) * (2 + len(_WINDOWS))
 
 
 def compute(pixels: np.ndarray) -> np.ndarray:
@@ -53,3 +52,11 @@ def _describe(detail: np.ndarray) -> list[float]:
     patches = shrink_to(detail, _MOST_CELLS)
     pooled = (cv2.blur(patches, (window, window)) for window in _WINDOWS)
     return [detail.mean(), detail.std(), *(each.max() - np.median(each) for each in pooled)]
+
+
+_NAMES = joined_names(
+    ("luma", "colour"),
+    [f"ring{start}" for start in RING_STARTS],
+    ("mean", "spread", *(f"peak{window}" for window in _WINDOWS)),
+)
+FEATURES = Features(compute, _NAMES, uses_opencv=True)

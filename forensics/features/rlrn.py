@@ -5,6 +5,7 @@ Runs are not followed one by one. A bit per pixel says "the next difference is t
 length n holds max(n - k, 0) of them, so the second difference of `windows` counts the runs.
 """
 
+from forensics.features.catalogue import Features, joined_names
 import numpy as np
 
 from forensics.kernels.bits import count_ones, pack_flags
@@ -15,8 +16,6 @@ DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))  # rows down, columns right
 LONGEST_RUN = 25
 _PER_CHANNEL = len(DIRECTIONS) * LONGEST_RUN
 
-VERSION = 1
-SIZE = len(CHANNELS) * _PER_CHANNEL
 PARTS = {name: slice(i * _PER_CHANNEL, (i + 1) * _PER_CHANNEL) for i, name in enumerate(CHANNELS)}
 PARTS["grey"] = PARTS["Y"]
 
@@ -112,3 +111,7 @@ def _count_windows(bits: np.ndarray, words: int, step: int, windows: np.ndarray)
             if count == 0:
                 break
             windows[length] += count
+
+
+_WAYS = ("across", "down", "down_right", "down_left")
+FEATURES = Features(compute, joined_names(CHANNELS, _WAYS, range(1, LONGEST_RUN + 1)), parts=PARTS)

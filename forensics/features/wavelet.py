@@ -1,5 +1,6 @@
 """Statistics of each colour's wavelet bands: moments, predictor errors and co-occurrences."""
 
+from forensics.features.catalogue import Features, joined_names
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,8 +10,6 @@ from forensics.kernels.moments import POWERS, add_row_powers, moments
 from forensics.kernels.predictor import NEIGHBOURS, Family, add_errors, add_products, fit_weights
 from forensics.kernels.pyramid import Level, Pyramid
 
-VERSION = 1
-SIZE = 351
 
 STEPS = (1, 4, 16)  # units of the co-occurrence levels, which grow with scale as coefficients do
 _ORIENTATIONS = 3  # horizontal, vertical and diagonal
@@ -67,3 +66,15 @@ def _sweep_bands(pyramid: Pyramid, colour: int) -> Iterator[tuple[int, Level, Fa
                 for orientation in range(_ORIENTATIONS):
                     family = fine.bands, coarse.bands, 1 + orientation, fine.width, shift
                     yield depth * _ORIENTATIONS + orientation, fine, family, start, stop
+
+
+_MOMENTS = ("mean", "variance", "skewness", "kurtosis")
+FEATURES = Features(
+    compute,
+    joined_names(
+        "RGB",
+        ("level1", "level2", "level3"),
+        ("horizontal", "vertical", "diagonal"),
+        (*_MOMENTS, *(f"error_{name}" for name in _MOMENTS), *STATISTICS),
+    ),
+)

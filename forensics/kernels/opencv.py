@@ -8,3 +8,4 @@ _cv2.setNumThreads(1)
 
 # OpenCV's stubs reject plain NumPy arrays and tuples that it accepts.
 cv2: Any = _cv2
+MAJOR_VERSION = int(cv2.__version__.partition(".")[0])

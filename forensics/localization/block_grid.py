@@ -33,7 +33,7 @@ def examine(pixels: np.ndarray) -> Reading:
     smoothness = np.median(shares, axis=(2, 3))
     witnesses = ~region & (smoothness < np.quantile(smoothness[region], 0.75) + 0.05)
     if not witnesses.any():
-        return Reading()
+        return Reading(obstacle="only one part of the photo has the detail to show a JPEG grid")
     elsewhere = max(0.0, scores[witnesses].mean())
     excess = max(0.0, float((scores[region] - _CHANCE - 5 * elsewhere).sum()))
     down, across = divmod(origin, BLOCK)

@@ -34,6 +34,8 @@ class _Pair(NamedTuple):
 def examine(pixels: np.ndarray) -> Reading:
     luma = to_luma(shrink_to(pixels, _MOST_PIXELS))
     placements = propose_placements(luma)
+    if placements is None:
+        return Reading(obstacle="the photo has too little texture to match")
     if not placements:
         return Reading()
     smooth = blur(luma, 1.0)

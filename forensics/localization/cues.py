@@ -1,43 +1,39 @@
-"""The table of cues, and their fixed-length summary for a learner."""
+"""The cues by name, and the fixed-length summary of the first five for a learner."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+import json
+from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 
 from forensics.localization import block_grid, copy_move, jpeg_history, noise, seams
-from forensics.localization.reading import Reading
+from forensics.localization.reading import Cue, Reading
+from forensics.registry import Registry
 
-
-class Cue(NamedTuple):
-    examine: Callable[[np.ndarray], Reading]
-    measures: tuple[str, ...]
-
-
-CUES = {
-    "copy_move": Cue(copy_move.examine, copy_move.MEASURES),
-    "jpeg_history": Cue(jpeg_history.examine, jpeg_history.MEASURES),
-    "block_grid": Cue(block_grid.examine, block_grid.MEASURES),
-    "seams": Cue(seams.examine, seams.MEASURES),
-    "noise": Cue(noise.examine, noise.MEASURES),
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+_WEIGHTS = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+OURS = {
+    name: Cue(module.examine, module.MEASURES, **_WEIGHTS.get(name, {}))
+    for module in (copy_move, jpeg_history, block_grid, seams, noise)
+    for name in [module.__name__.rpartition(".")[2]]
 }
-SUMMARY_NAMES = tuple(
-    f"{name}.{measure}"
-    for name, cue in CUES.items()
-    for measure in ("log_strength", "share", *cue.measures)
-)
+CUES = Registry(Cue, "forensics.cues", OURS)
+# Released models read these, so the list never grows. Each cue is a feature set of its own too.
+_SUMMARISED = ("copy_move", "jpeg_history", "block_grid", "seams", "noise")
+SUMMARY_NAMES = tuple(f"{name}.{each}" for name in _SUMMARISED for each in CUES[name].summary_names)
 
 
-def read_cues(pixels: np.ndarray) -> dict[str, Reading]:
-    """Every cue's reading of a uint8 H×W×3 photo whose sides are 64 px or more."""
+def read_cues(pixels: np.ndarray, names: Iterable[str] = CUES) -> dict[str, Reading]:
+    """Each cue's reading of a uint8 H×W×3 photo whose sides are 64 px or more."""
     pixels = np.ascontiguousarray(pixels)
-    return {name: cue.examine(pixels) for name, cue in CUES.items()}
+    return {name: CUES[name].examine(pixels) for name in names}
 
 
 def summarise(pixels: np.ndarray) -> np.ndarray:
-    """The float32 vector that `SUMMARY_NAMES` labels. A cue that finds nothing gives zeros."""
-    summary = []
-    for name, reading in read_cues(pixels).items():
-        measures = (reading.measures.get(measure, 0.0) for measure in CUES[name].measures)
-        summary += [np.log1p(reading.strength), reading.region.mean(), *measures]
-    return np.array(summary, np.float32)
+    """The float32 vector that `SUMMARY_NAMES` labels. A cue that finds nothing gives zeros.
+
+    Args:
+        pixels: An H×W×3 uint8 array, with sides of 64 px or more.
+    """
+    readings = read_cues(pixels, _SUMMARISED).items()
+    return np.concatenate([CUES[name].summary(found) for name, found in readings], dtype=np.float32)

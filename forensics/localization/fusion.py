@@ -1,5 +1,6 @@
 """Weigh the cues against one another, into one score, one mask and one heat map."""
 
+from forensics.localization.cues import CUES
 import dataclasses
 import functools
 import json
@@ -13,23 +14,17 @@ from forensics.localization.reading import Reading
 from forensics.localization.regions import blur, resize
 from forensics.localization.snapping import snap
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 CONVINCING = 0.5
 # One unit of JPEG log odds is worth this much of the step along a copy's outline.
 _JPEG_SAY = 0.15
-
-
-@functools.cache
-def _weights() -> dict[str, dict[str, float]]:
-    return json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
 
 
 def weigh(readings: dict[str, Reading]) -> dict[str, float]:
     """For each cue, the chance that its region is an alteration. The likeliest comes first."""
     chances = {}
     for name, reading in readings.items():
-        line = _weights()[name]
-        log_odds = line["intercept"] + line["slope"] * np.log1p(reading.strength)
+        cue = CUES[name]
+        log_odds = cue.intercept + cue.slope * np.log1p(reading.strength)
         chances[name] = float(expit(log_odds)) if reading.region.any() else 0.0
     return dict(sorted(chances.items(), key=lambda item: -item[1]))
 

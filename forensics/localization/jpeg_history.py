@@ -52,6 +52,8 @@ def examine(pixels: np.ndarray) -> Reading:
     magnitudes, contexts = _coefficients(pixels[top:, left:])
     busy = np.count_nonzero((magnitudes > 2) & (magnitudes < CEILING), axis=2)
     suspects = [_suspect(magnitudes, contexts, odds, busy) for odds in _saves(magnitudes, contexts)]
+    if not suspects:
+        return Reading(obstacle="no JPEG save shows in the pixels")
     suspects = [suspect for suspect in suspects if suspect.strength and not suspect.region.all()]
     if not suspects:
         return Reading()

@@ -14,6 +14,7 @@ _AMPLE_CELLS = 1500
 _COMPONENTS = 10
 _STARTS = 2
 _ROUNDS = 6
+_TOO_LITTLE = "too little of the photo has noise to compare"
 
 
 def examine(pixels: np.ndarray) -> Reading:
@@ -21,12 +22,12 @@ def examine(pixels: np.ndarray) -> Reading:
     shares = cell_cooccurrences(pixels, cell)
     rows, columns = shares.shape[:2]
     if not rows * columns:
-        return Reading()
+        return Reading(obstacle=_TOO_LITTLE)
     brightness, texture = _content(pixels[: rows * cell, : columns * cell], (rows, columns))
     # Cells that are black, burnt out or perfectly flat hold no noise to compare.
     usable = (brightness > 6) & (brightness < 249) & (shares[..., 0] < 0.98)
     if usable.sum() < _FEWEST_CELLS:
-        return Reading()
+        return Reading(obstacle=_TOO_LITTLE)
     window = (3, 3) if rows * columns < 1000 else (5, 5)
     unexplained = np.zeros_like(shares)
     unexplained[usable] = _less_content(

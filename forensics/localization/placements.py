@@ -30,13 +30,13 @@ class _Matches(NamedTuple):
     mirrored: np.ndarray
 
 
-def propose_placements(luma: np.ndarray) -> list[Placement]:
-    """A few candidates: plain or mirrored shifts first, then turned and scaled copies."""
+def propose_placements(luma: np.ndarray) -> list[Placement] | None:
+    """A few candidates: shifts first, then turned and scaled copies. None without keypoints."""
     # Matching costs the square of the count, so this keeps the time in step with the area.
     count = int(min(4.4 * np.sqrt(luma.size), 6000))
     upright = find_keypoints(luma, count)
     if len(upright.places) < 8:
-        return []
+        return None
     few = upright.first(count // 2)
     levels = [few, *(find_keypoints(luma, int(count / 3 / size**2), size) for size in _SIZES)]
     any_size = Keypoints(*map(np.concatenate, zip(*levels, strict=True)))

@@ -1,5 +1,6 @@
 """What every cue returns."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,18 +14,65 @@ def _nowhere() -> np.ndarray:
 
 @dataclass(frozen=True)
 class Reading:
-    """One cue's view of one photo. The defaults say that it found nothing.
+    """One cue's view of one photo. The defaults say that it looked, and found nothing.
 
-    The maps are float32 and span the whole photo, at whatever resolution suits the cue.
+    The maps span the whole photo, at whatever resolution suits the cue.
+
+    Args:
+        strength: The evidence for the region, from 0 up, on the cue's own scale.
+        measures: Figures that do not depend on the photo's size, for a learner.
+        region: A float32 map, 1 in the part that the cue suspects most.
+        odds: A float32 map of the local log odds of alteration.
+        twin: For a copy, the region that it matches.
+        slack: How many of the photo's pixels the region's outline may be out by.
+        claim: Completes "A region at the top left ...".
+        obstacle: Why the cue does not apply to this photo. Completes "It did not apply: ...".
     """
 
-    strength: float = 0.0  # The evidence for the region, on the cue's own scale.
-    measures: dict[str, float] = field(default_factory=dict)  # Size-independent figures.
-    region: np.ndarray = field(default_factory=_nowhere)  # 1 in the part it suspects most.
-    odds: np.ndarray = field(default_factory=_nowhere)  # Local log odds of alteration.
-    twin: np.ndarray | None = None  # For a copy, the region that it matches.
-    slack: int = 0  # How many of the photo's pixels the region's outline may be out by.
-    claim: str = ""  # Completes "The region at the top left ...".
+    strength: float = 0.0
+    measures: dict[str, float] = field(default_factory=dict)
+    region: np.ndarray = field(default_factory=_nowhere)
+    odds: np.ndarray = field(default_factory=_nowhere)
+    twin: np.ndarray | None = None
+    slack: int = 0
+    claim: str = "differs from the rest of the photo"
+    obstacle: str = ""
+
+    def __post_init__(self) -> None:
+        for name in ("region", "odds") if self.twin is None else ("region", "odds", "twin"):
+            object.__setattr__(self, name, np.asarray(getattr(self, name), np.float32))
+
+    @property
+    def applied(self) -> bool:
+        return not self.obstacle
+
+
+@dataclass(frozen=True, eq=False)
+class Cue:
+    """One way to look for an altered region.
+
+    Args:
+        examine: From an H×W×3 uint8 array, with sides of 64 px or more, to a `Reading`.
+        measures: The keys of its readings' `measures`.
+        version: Raise it when the readings change.
+        slope: With `intercept`, turns a strength into the chance that `locate` gives the region:
+            the log odds are `intercept + slope × log(1 + strength)`. By default, a strength of
+            about 19 is an even chance.
+    """
+
+    examine: Callable[[np.ndarray], Reading]
+    measures: Sequence[str] = ()
+    version: int = 1
+    slope: float = 2.0
+    intercept: float = -6.0
+
+    @property
+    def summary_names(self) -> tuple[str, ...]:
+        return ("log_strength", "share", *self.measures)
+
+    def summary(self, reading: Reading) -> list[float]:
+        measures = (reading.measures.get(name, 0.0) for name in self.measures)
+        return [np.log1p(reading.strength), float(reading.region.mean()), *measures]
 
 
 def to_luma(pixels: np.ndarray) -> np.ndarray:

@@ -4,6 +4,8 @@ A name is a chain of steps joined by `+`. Most give one picture. `tiles` gives s
 under a resolved name that includes its origin, and a picture that ends up too small is dropped.
 """
 
+from dataclasses import dataclass
+from forensics.registry import Registry
 import io
 import itertools
 import re
@@ -101,6 +103,35 @@ STEPS: dict[str, Callable[..., np.ndarray]] = {
 }
 
 
+@dataclass(frozen=True)
+class Variant:
+    """An alteration of photos. Stored rows go by its name, so a changed one needs a new name.
+
+    Args:
+        alter: From an H×W×3 uint8 array to another, always the same for the same pixels. A number
+            after the name, as in `blur1.5`, is passed as a second argument.
+    """
+
+    alter: Callable[..., np.ndarray]
+
+
+VARIANTS = Registry(Variant, "forensics.variants", {})
+
+
+def is_built_in(step: str) -> bool:
+    patterns = (ORIGINAL, TILES.pattern, *STEPS, *SHORTHANDS)
+    return any(re.fullmatch(pattern, step) for pattern in patterns)
+
+
+def _plugged_in(step: str) -> Callable[[np.ndarray], np.ndarray] | None:
+    for name in sorted(VARIANTS, key=len, reverse=True):
+        if found := re.fullmatch(f"{re.escape(name)}{_NUMBER}?", step):
+            alter, values = VARIANTS[name].alter, [float(found[1])] if found[1] else []
+            # A copy, since other variants start from the same pixels.
+            return lambda pixels: alter(pixels.copy(), *values)
+    return None
+
+
 def _canonical_step(step: str) -> str:
     """One spelling for each step, so that `resize2` and `resize2.0` share their rows."""
     if sized := re.match(r"(?:crop|tiles?)(\d+)", step):
@@ -110,11 +141,11 @@ def _canonical_step(step: str) -> str:
         if not float(scaled[2]):
             raise UsageError(f"Variant '{step}' needs a value above zero.")
         return scaled[1] + np.format_float_positional(float(scaled[2]), trim="0")
-    if step == ORIGINAL or any(re.fullmatch(pattern, step) for pattern in (TILES.pattern, *STEPS)):
+    if is_built_in(step) or _plugged_in(step):
         return step
     raise UsageError(
         f"Unknown variant '{step}'. Names look like: original, jpeg70 (1 to 100), resize0.8, "
-        f"gamma1.2, crop512, tiles256, shift3, rotate90, fliph, {', '.join(SHORTHANDS)}."
+        f"gamma1.2, crop512, tiles256, shift3, rotate90, fliph, {', '.join([*SHORTHANDS, *VARIANTS])}."
     )
 
 
@@ -144,6 +175,11 @@ def _apply(pixels: np.ndarray, step: str) -> Iterator[tuple[str, np.ndarray]]:
     for pattern, alter in STEPS.items():
         if found := re.fullmatch(pattern, step):
             yield step, alter(pixels, *found.groups())
+    if not is_built_in(step) and (plugged_in := _plugged_in(step)):
+        altered = np.asarray(plugged_in(pixels))
+        if altered.dtype != np.uint8 or altered.shape[2:] != (3,):
+            raise UsageError(f"Variant '{step}' must give an H×W×3 uint8 array.")
+        yield step, altered
 
 
 def make_variants(

@@ -104,12 +104,22 @@ def stored_rows(store: Store, spec: str) -> tuple[pd.DataFrame, Selection]:
 
 
 def open_features(store: files.Place, features: str) -> "xr.Dataset":
-    """`values` (row × feature), read on demand, with path, sha256, label, group and variant."""
+    """Open one feature set of a store, without reading its values yet.
+
+    Args:
+        store: The store's path or URL.
+        features: A feature set, as `name[@parameter=value]...[:part]`.
+
+    Returns:
+        `values` (row × feature). Rows have the coordinates path, sha256, label, group and
+        variant, and `feature` has each column's name.
+    """
     import xarray as xr
 
     table, selection = stored_rows(Store.open(store), features)
     return xr.Dataset(
         {"values": (("row", "feature"), selection.lazy())},
-        {name: ("row", table[name].to_numpy(object)) for name in table},
+        {name: ("row", table[name].to_numpy(object)) for name in table}
+        | {"feature": ("feature", np.array(feature_set(features).names, object))},
         {"feature_set": feature_key(feature_set(features))},
     )

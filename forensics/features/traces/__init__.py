@@ -3,6 +3,7 @@
 The parts make one feature set because they share the costly first step, restoration.
 """
 
+from forensics.features.catalogue import Features, joined_names
 import itertools
 
 import numpy as np
@@ -12,7 +13,6 @@ from forensics.features.traces.restoration import restore
 from forensics.jpeg import last_table as quantisation
 from forensics.jpeg.block_dct import block_dct
 
-VERSION = 1
 _SIZES = {
     "history": 3,
     "table": quantisation.SIZE,
@@ -37,3 +37,7 @@ def compute(pixels: np.ndarray) -> np.ndarray:
         statistics.describe(tile),
     )
     return np.concatenate(parts, dtype=np.float32)
+
+
+_NAMES = [name for part, size in _SIZES.items() for name in joined_names([part], range(size))]
+FEATURES = Features(compute, _NAMES, parts=PARTS, uses_opencv=True)

@@ -1,0 +1,60 @@
+"""Parts found by name: ours, those that installed packages declare, and registered ones."""
+
+import functools
+import pkgutil
+import re
+from collections.abc import Iterator, Mapping, MutableMapping
+from importlib import metadata
+from typing import Any
+
+from forensics.errors import ForensicsError, UsageError
+
+GROUPS = ("forensics.features", "forensics.cues", "forensics.variants")
+# By group and name. A cluster's workers are sent this, since they do not run the user's script.
+REGISTERED: dict[tuple[str, str], Any] = {}
+
+
+@functools.cache
+def installed(group: str) -> dict[str, metadata.EntryPoint]:
+    return {point.name.lower(): point for point in metadata.entry_points(group=group)}
+
+
+class Registry[T](MutableMapping[str, T]):
+    """A part is imported only when it is asked for. None can take the name of one of ours."""
+
+    def __init__(self, kind: type[T], group: str, ours: Mapping[str, T | str]) -> None:
+        """`ours` has each part, or its place as `module:attribute`."""
+        self._kind, self._group, self._ours = kind, group, ours
+
+    def __getitem__(self, name: str) -> T:
+        if name in self._ours:
+            ours = self._ours[name]
+            return pkgutil.resolve_name(ours) if isinstance(ours, str) else ours
+        if (self._group, name) in REGISTERED:
+            return REGISTERED[self._group, name]
+        point = installed(self._group)[name]
+        try:
+            part = point.load()
+            if not isinstance(part, self._kind):
+                raise TypeError(f"it is not a forensics.{self._kind.__name__}")
+        except Exception as error:
+            raise ForensicsError(
+                f"The plug-in '{name}' ({point.value}) cannot be loaded: {error}. Mend or "
+                "uninstall its package."
+            ) from error
+        return part
+
+    def __setitem__(self, name: str, part: T) -> None:
+        if name in self._ours or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+            raise UsageError(f"'{name}' is taken, or is not in lower-case letters, digits and _.")
+        REGISTERED[self._group, name] = part
+
+    def __delitem__(self, name: str) -> None:
+        del REGISTERED[self._group, name]
+
+    def __iter__(self) -> Iterator[str]:
+        registered = (name for group, name in REGISTERED if group == self._group)
+        return iter(dict.fromkeys([*self._ours, *sorted([*installed(self._group), *registered])]))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

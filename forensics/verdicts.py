@@ -1,0 +1,7 @@
+"""The words that a verdict can be, besides a label; and the two splice labels."""
+
+UNKNOWN = "unknown"
+INCONCLUSIVE = "inconclusive"
+NOTHING_FOUND = "nothing_found"
+SPLICED = "spliced"
+AUTHENTIC = "authentic"  # Known of a training photo; pixels cannot show it of a new one.
