@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image, JpegImagePlugin
 
-from forensics.judges.judge import AUTHENTIC, SPLICED
+from forensics.verdicts import AUTHENTIC, SPLICED
 
 QUALITIES = (60, 70, 75, 80, 85, 90, 95, 100)
 

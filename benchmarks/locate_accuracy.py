@@ -13,7 +13,7 @@ import pandas as pd
 import flows
 from benchmarks.controls import QUALITIES, is_for_design, read_manifest, saved, write_controls
 from benchmarks.measuring import heading, row, started
-from forensics.judges.judge import AUTHENTIC, INCONCLUSIVE
+from forensics.verdicts import AUTHENTIC, INCONCLUSIVE
 
 _FIGURES = {
     "pixel_f1": "Pixel F1",

@@ -12,7 +12,7 @@ from benchmarks.measuring import heading, row, started, usage
 from flows.runtime.run import Run
 from flows.stages import training as stages
 from flows.stages.extraction import Surveyed
-from forensics.datasets.groups import find_groups
+from forensics.datasets.split import hold_out
 from forensics.extraction.fanout import Runner
 from forensics.extraction.survey import survey
 from forensics.features import feature_set
@@ -20,7 +20,8 @@ from forensics.photos.source import Listing, list_source
 from forensics.recipes.recipe import load_recipe
 from forensics.store.segment import feature_key, write_segment
 from forensics.store.store import Store
-from forensics.training.fitting import hold_out
+from forensics.tasks import TASKS
+from forensics.tasks.labelling import Labelling
 
 _LABELS, _SEGMENT_ROWS, _SOURCE = 10, 40_000, "/photos"
 
@@ -37,7 +38,7 @@ def _fill(store: Store, example: Path, count: int) -> None:
         store.add([write_segment(store.path, feature_key(wavelet), keys, values)])
     photos = survey(Runner(), list_source(example).photos).iloc[np.zeros(count, int)]
     paths = [f"{_SOURCE}/camera-{label}/2026/IMG_{n:07}.jpg" for n, label in enumerate(labels)]
-    columns = {"path": paths, "sha256": hashes, "label": labels.astype(str)}
+    columns = {"path": paths, "sha256": hashes, "content": hashes, "label": labels.astype(str)}
     photos = photos.reset_index(drop=True).assign(**pd.DataFrame(columns, dtype="str"))
     store.publish_listing(_SOURCE, photos)
 
@@ -51,8 +52,8 @@ def run(inputs: Inputs, work: Path) -> None:
     with started() as client, usage() as used:
         # The stages of `train` that follow the listing: there are no files to list.
         surveyed = Surveyed(Listing(_SOURCE, store.listing(_SOURCE), 0), store)
-        labelled = stages.settle_labels(surveyed.photos, "camera", "source", None)
-        split = hold_out(labelled, find_groups(labelled.photos), recipe.seed)
+        labelled = Labelling(TASKS["camera"]).settle(surveyed.photos)
+        split = hold_out(labelled, recipe.seed)
         trained = stages.train_on(Run(Runner(client)), surveyed, recipe, split, refit=True)
-        summary, _ = stages.save(*trained, str(work / "model"))
+        summary, _ = stages.save(trained, str(work / "model"))
     row(count, recipe.name, used.seconds, used.own, used.largest_child, summary["accuracy"])

@@ -28,14 +28,14 @@ from flows.runtime.run import Run
 from flows.stages import training as training_stages
 from flows.stages.extraction import survey_into
 from forensics import read_photo
-from forensics.datasets.groups import find_groups
-from forensics.evaluation.metrics import auc
+from forensics.datasets.rates import auc
+from forensics.datasets.split import hold_out
 from forensics.extraction.fanout import Runner
-from forensics.judges.judge import AUTHENTIC, INCONCLUSIVE, SPLICED
 from forensics.models.model import Model
 from forensics.photos.source import list_source
-from forensics.recipes.recipe import load_recipe
-from forensics.training.fitting import hold_out
+from forensics.tasks import TASKS
+from forensics.tasks.labelling import Labelling
+from forensics.verdicts import AUTHENTIC, INCONCLUSIVE, SPLICED
 
 # Crops start on the grid of subsampled colour, and keep this far from the mask.
 _GRID = 16
@@ -46,11 +46,11 @@ def _train(photos: pd.DataFrame, recipe: str, work: Path) -> Model:
     """The stages of `forensics train`, in this process."""
     manifest = work / "training.csv"
     photos.to_csv(manifest, index=False)
-    run, chosen = Run(Runner()), load_recipe(recipe, "splice")
+    run, chosen = Run(Runner()), TASKS["splice"].recipe(recipe)
     surveyed = survey_into(run, list_source(manifest), str(work / "features.zarr"))
-    labelled = training_stages.settle_labels(surveyed.photos, "splice", "source", None)
-    split = hold_out(labelled, find_groups(labelled.photos), chosen.seed)
-    return training_stages.train_on(run, surveyed, chosen, split, refit=True)[0]
+    labelled = Labelling(TASKS["splice"]).settle(surveyed.photos)
+    split = hold_out(labelled, chosen.seed)
+    return training_stages.train_on(run, surveyed, chosen, split, refit=True).model
 
 
 def _auc(photos: pd.DataFrame, verdicts: pd.DataFrame) -> str:

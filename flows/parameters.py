@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from forensics.errors import UsageError
 from forensics.settings import split_names
 
 
@@ -24,8 +23,4 @@ NameList = Annotated[list[str], BeforeValidator(split_names)]
 Task = Literal["camera", "splice"]
 LabelFrom = Literal["source", "exif"]
 Workers = Annotated[int, Field(ge=1)] | None
-
-
-def check_labelling(task: str, label_from: str, forged: str | None) -> None:
-    if (label_from == "exif" and task == "splice") or (forged and task == "camera"):
-        raise UsageError("Labels from EXIF are for the camera task, and `forged` is for splice.")
+Trust = Annotated[bool, Field(description="Allow a model that runs an outside classifier's code")]

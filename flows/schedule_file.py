@@ -7,19 +7,20 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from flows import defaults
-from flows.parameters import LabelFrom, Source, Workers, check_labelling
+from flows.parameters import LabelFrom, Source, Task, Workers
 from forensics import files
 from forensics.features import feature_set
 from forensics.photos.variants import expand
-from forensics.recipes.recipe import Task, load_recipe
 from forensics.settings import AnyCase, Names, Settings, read_toml
+from forensics.tasks import task_named
+from forensics.tasks.labelling import Labelling
 
 
 class Rebuild(Settings):
     """What a scheduled rebuild builds, and where."""
 
     source: Source
-    task: Task
+    task: Annotated[Task, AnyCase]
     out: Annotated[str, Field(description="The folder of the published model")]
     store: str = defaults.STORE
     recipe: str | None = None
@@ -32,13 +33,16 @@ class Rebuild(Settings):
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
-        check_labelling(self.task, self.label_from, self.forged)
+        self.labelling()
         expand(self.variants)
         for spec in self.features:
             feature_set(spec)
         if files.is_remote(self.out):
             raise ValueError("out must be a folder on a disk, because a lock there parts the runs")
         return self
+
+    def labelling(self) -> Labelling:
+        return Labelling(task_named(self.task), self.label_from, self.forged)
 
 
 class Schedule(Rebuild):
@@ -90,5 +94,5 @@ def read_schedule(place: files.Place) -> Schedule:
             for key, text in places.items()
         }
     )
-    load_recipe(schedule.recipe, schedule.task)
+    task_named(schedule.task).recipe(schedule.recipe)
     return schedule

@@ -15,6 +15,8 @@ _EXPORTS = {
     "open_features": "forensics.store.dataset",
     "read_photo": "forensics.photos.decode",
     "register": "forensics.plugins",
+    "score_map": "forensics.evaluation.maps",
+    "score_maps": "forensics.evaluation.other_tools",
 }
 __all__ = list(_EXPORTS)
 __getattr__ = lazy_exports(_EXPORTS)

@@ -2,8 +2,7 @@
 
 from typing import TypedDict
 
-from pydantic import JsonValue
-
+type JsonValue = str | float | bool | list[JsonValue] | dict[str, JsonValue] | None
 type Interval = list[float]  # the ends of a 95% confidence interval
 type RecipeKeys = dict[str, JsonValue]  # as a TOML file would give them
 

@@ -1,10 +1,12 @@
 """CSV in which text stays text when a spreadsheet opens it."""
 
+import json
 import re
 
 import pandas as pd
 
 from forensics.names import printable
+from forensics.records import JsonValue
 
 _FORMULA = r"'*[=+\-@\t\r\n]"
 _GUARDED = re.compile(rf"^'(?={_FORMULA})")
@@ -29,3 +31,7 @@ def _guarded[Text: (pd.Series, pd.Index)](text: Text) -> Text:
 def unguarded(cell: str) -> str:
     """The text that `csv_bytes` was given."""
     return _GUARDED.sub("", cell)
+
+
+def json_rows(table: pd.DataFrame) -> list[dict[str, JsonValue]]:
+    return json.loads(table.to_json(orient="records"))

@@ -1,7 +1,5 @@
 """Make variants of photos, into the store and, on request, as files."""
 
-from typing import Any
-
 from flows import defaults
 from flows.batch.extract import DEFAULT_FEATURES, extract_variants
 from flows.parameters import Location, NameList, Source, Workers
@@ -14,6 +12,7 @@ from forensics.extraction.export import MANIFEST, export_variants
 from forensics.extraction.extract import Extraction
 from forensics.extraction.survey import with_errors
 from forensics.photos.variants import expand
+from forensics.records import Summary
 
 
 @flow
@@ -25,7 +24,7 @@ def augment(
     store: Location = defaults.STORE,
     workers: Workers = None,
     scheduler: str | None = None,
-) -> dict[str, Any]:
+) -> Summary:
     """Make variants in memory and store their features, under their parent's label and group."""
     if not (names := list(expand(variants))):
         raise UsageError("Name at least one variant.")

@@ -1,7 +1,7 @@
 """Both tasks from end to end, on simulated photos."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from flows import defaults
 from flows.batch.locate import locate
@@ -12,6 +12,7 @@ from flows.runtime.artifacts import publish
 from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from forensics import outputs
+from forensics.records import Summary
 from forensics.sample.folders import write_cameras, write_splices
 
 _NAMES = ("photos", "features.zarr", "camera", "splice", "maps")
@@ -37,7 +38,7 @@ def demo(
     store: Location | None = None,
     workers: Workers = None,
     scheduler: str | None = None,
-) -> dict[str, Any]:
+) -> Summary:
     """Simulate cameras and splices, then train and predict for both tasks."""
     folder = outputs.claim_folder(out, _NAMES)
     store = store or f"{folder}/features.zarr"
@@ -55,4 +56,4 @@ def demo(
             notes.append(f"{task.title()} model: held-out balanced accuracy {score:.3f}. {page}")
         located = locate([str(sources["splice"][1])], f"{folder}/maps", scheduler=scheduler)
         notes.append(f"Splice maps: {located['report']}")
-    return publish("demo", summary)
+    return publish("demo", cast(Summary, summary))

@@ -1,7 +1,5 @@
 """Compute the features that a store lacks."""
 
-from typing import Any
-
 from flows import defaults
 from flows.parameters import Location, NameList, Source, Workers
 from flows.runtime.artifacts import publish
@@ -16,6 +14,7 @@ from forensics.extraction.extract import Extraction, for_all
 from forensics.features import feature_set
 from forensics.photos.source import list_source
 from forensics.photos.variants import ORIGINAL
+from forensics.records import Summary
 from forensics.settings import split_names
 
 DEFAULT_FEATURES = split_names(defaults.FEATURES)
@@ -39,7 +38,7 @@ def extract(
     store: Location = defaults.STORE,
     workers: Workers = None,
     scheduler: str | None = None,
-) -> dict[str, Any]:
+) -> Summary:
     """Compute features of new and changed photos, into the store."""
     with tracked_run(workers, scheduler) as run:
         surveyed, done = extract_variants(run, source, store, features, [ORIGINAL])

@@ -1,12 +1,11 @@
 """Map splices."""
 
-from typing import Any
-
 from flows.parameters import Location, Sources, Workers
 from flows.runtime.artifacts import publish
 from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from flows.stages.location import run_locate
+from forensics.records import Summary
 
 
 @flow
@@ -16,7 +15,7 @@ def locate(
     store: Location | None = None,
     workers: Workers = None,
     scheduler: str | None = None,
-) -> dict[str, Any]:
+) -> Summary:
     """Map where each photo may have been spliced. It needs no training."""
     with tracked_run(workers, scheduler) as run:
         return publish("locate", run_locate(run, sources, out, store))

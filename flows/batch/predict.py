@@ -1,12 +1,14 @@
 """Give verdicts."""
 
-from typing import Any
+from prefect.runtime import deployment, flow_run
 
-from flows.parameters import Location, Sources, Workers
+from flows import defaults
+from flows.parameters import Location, Sources, Trust, Workers
 from flows.runtime.artifacts import publish
 from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from flows.stages.prediction import run_predict
+from forensics.records import Summary
 
 
 @flow
@@ -19,7 +21,11 @@ def predict(
     store: Location | None = None,
     workers: Workers = None,
     scheduler: str | None = None,
-) -> dict[str, Any]:
+    trust: Trust = False,
+) -> Summary:
     """Give a verdict for every photo."""
+    if not out and deployment.id:  # Launched from Prefect, a run has no caller to take the rows.
+        out = f"{defaults.VERDICTS_FOLDER}/{flow_run.id}.csv"
     with tracked_run(workers, scheduler) as run:
-        return publish("predict", run_predict(run, model, sources, out, report, kaggle, store))
+        summary = run_predict(run, model, sources, out, report, kaggle, store, trust)
+        return publish("predict", summary)

@@ -14,13 +14,18 @@ from flows.schedules.overlap import only_run
 from flows.stages import training as stages
 from flows.stages.extraction import Surveyed, extract_into, survey_into
 from forensics import files
+from forensics.datasets.split import Split, fixed_holdout
+from forensics.errors import UsageError
 from forensics.extraction.extract import Extraction, for_all
 from forensics.models import promotion
+from forensics.models.model import Model
 from forensics.models.published import Published
 from forensics.photos.source import list_source
 from forensics.photos.variants import ORIGINAL, expand
-from forensics.recipes.recipe import Recipe, load_recipe
-from forensics.training.fitting import Split
+from forensics.recipes.recipe import Recipe
+from forensics.records import Summary
+from forensics.training.contest import contest
+from forensics.training.fitting import Trained
 
 _ADVICE = (
     "If that is intended, run once with accept_changes, from the Prefect UI or with "
@@ -28,26 +33,26 @@ _ADVICE = (
 )
 
 
-def _retrain(
-    run: Run, surveyed: Surveyed, recipe: Recipe, split: Split, published: Published
-) -> tuple[dict[str, Any], dict[str, bytes]]:
-    model, split, record = stages.train_on(run, surveyed, recipe, split, refit=False)
-    scores = promotion.NO_CONTEST
-    if old := published.model():
-        published.keep_unversioned(old)
-        arguments = run.runner, surveyed.store, split, old, model
-        scores = run.stage("Compare with the published model", promotion.contest, *arguments)
-    version, is_kept = published.new_version(), not scores["clearly_worse"]
-    outcome = {"version": files.name_of(version), "published": is_kept, "holdout": scores}
-    trained = replace(model, record=model.record | outcome), split, record | outcome
-    summary, plots = run.stage("Save model and report", stages.save, *trained, version)
-    notes = [f"Published as {published.folder}." if is_kept else "Not published: clearly worse."]
-    if scores["old"] is None:
+def _promote(
+    run: Run, surveyed: Surveyed, trained: Trained, published: Published, old: Model | None
+) -> tuple[Summary, stages.Plots]:
+    gate = promotion.NO_CONTEST
+    if old:
+        arguments = run.runner, surveyed.store, old, trained
+        gate = run.stage("Compare with the published model", contest, *arguments)
+    version, is_kept = published.new_version(), not gate["clearly_worse"]
+    outcome: Summary = {"version": files.name_of(version), "published": is_kept, "holdout": gate}
+    trained = replace(trained, record=trained.record | outcome)
+    summary, plots = run.stage("Save model and report", stages.save, trained, version)
+    notes = [f"Not published: clearly worse in {' and '.join(gate['worse_in'])}."]
+    if is_kept:
+        back_up = partial(published.back_up, stages.MODEL_FILES)
+        run.stage("Publish", stages.save, trained, published.folder, back_up)
+        notes = [f"Published as {published.folder}."]
+    if gate["old"] is None:
         notes.append("There was no published model that the holdout could score.")
     else:
-        notes.append("On the holdout it scores {new:.3f}, against {old:.3f}.".format(**scores))
-    if is_kept:
-        run.stage("Publish", stages.save, *trained, published.folder)
+        notes.append("On the holdout it scores {new:.3f}, against {old:.3f}.".format(**gate))
     return summary | {"retrained": True, "notes": notes}, plots
 
 
@@ -72,31 +77,37 @@ def _log_outcome(flow: Any, flow_run: Any, state: Any) -> None:
 
 
 @flow
-def rebuild(settings: Rebuild, accept_changes: bool = False) -> dict[str, Any]:
+def rebuild(settings: Rebuild, accept_changes: bool = False) -> Summary:
     """Pick up added, changed, relabelled and deleted photos; retrain if anything changed."""
-    recipe = load_recipe(settings.recipe, settings.task)
-    labelling = settings.task, settings.label_from, settings.forged
+    labelling = settings.labelling()
+    recipe = labelling.task.recipe(settings.recipe)
     stages.check_places(settings.source, settings.store, settings.out, stages.MODEL_FILES)
     published = Published.claim(settings.out)
     with only_run(published.lock), tracked_run(settings.workers, settings.scheduler) as run:
+        # Naming an outside classifier in the recipe is trusting it.
+        trust, advice = recipe.classifier.is_outside, None if accept_changes else _ADVICE
+        old = run.stage("Load the published model", published.model, trust, advice)
+        if old and old.task != settings.task:
+            raise UsageError(f"{settings.out} holds a {old.task} model. Choose another `out`.")
         accepted = None if accept_changes else published.accepted()
         look_for_losses = partial(run.stage, "Look for losses", promotion.refuse_vanished, accepted)
         listing = run.stage("List photos", list_source, settings.source)
         surveyed = survey_into(run, listing, settings.store, tentative=accepted is not None)
-        look_for_losses(stages.relabel(surveyed.photos, *labelling)[0], _ADVICE)
+        look_for_losses(labelling.relabel(surveyed.photos)[0], _ADVICE)
         surveyed.store.publish_listing(listing.source, surveyed.photos)
-        labelled = stages.settle_labels(surveyed.photos, *labelling)
-        split = run.stage("Split", promotion.fixed_holdout, labelled)
+        labelled = labelling.settle(surveyed.photos)
+        split = run.stage("Split", fixed_holdout, labelled)
         recipe = split.suited(recipe)
         done = _extract(run, surveyed, settings, recipe, split)
         look_for_losses(done.photos, _ADVICE)  # A truncated photo shows only when it is decoded.
         split = split.after_extraction(done.photos)
         fingerprint = promotion.fingerprint(recipe, split)
         notes = ["Nothing has changed since the last training."]
-        summary: dict[str, Any] = {"retrained": False, "published": False, "notes": notes}
-        plots: dict[str, bytes] = {}
-        if not published.is_up_to_date(fingerprint):
-            summary, plots = _retrain(run, surveyed, recipe, split, published)
+        summary: Summary = {"retrained": False, "published": False, "notes": notes}
+        plots: stages.Plots = {}
+        if not (old and published.was_trained_on(fingerprint)):
+            trained = stages.train_on(run, surveyed, recipe, split, refit=False)
+            summary, plots = _promote(run, surveyed, trained, published, old)
         published.accept(done.photos, fingerprint)
     return publish("rebuild", summary | done.summary(), plots)
 

@@ -1,16 +1,15 @@
 """Train a model."""
 
-from typing import Any
-
 from flows import defaults
 from flows.parameters import LabelFrom, Location, Source, Task, Workers
 from flows.runtime.artifacts import publish
 from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from flows.stages import training as stages
-from forensics.datasets.groups import find_groups
-from forensics.recipes.recipe import load_recipe
-from forensics.training.fitting import hold_out
+from forensics.datasets.split import hold_out
+from forensics.records import Summary
+from forensics.tasks import task_named
+from forensics.tasks.labelling import Labelling
 
 
 @flow
@@ -24,13 +23,14 @@ def train(
     store: Location = defaults.STORE,
     workers: Workers = None,
     scheduler: str | None = None,
-) -> dict[str, Any]:
+) -> Summary:
     """Measure a recipe on held-out groups, refit it on everything, and save the model."""
-    chosen = load_recipe(recipe, task)
+    labelling = Labelling(task_named(task), label_from, forged)
+    chosen = labelling.task.recipe(recipe)
     stages.check_places(source, store, out, stages.MODEL_FILES)
     with tracked_run(workers, scheduler) as run:
-        surveyed, labelled = stages.survey_labelled(run, source, store, task, label_from, forged)
-        split = run.stage("Split", hold_out, labelled, find_groups(labelled.photos), chosen.seed)
+        surveyed, labelled = stages.survey_labelled(run, source, store, labelling)
+        split = run.stage("Split", hold_out, labelled, chosen.seed)
         trained = stages.train_on(run, surveyed, split.suited(chosen), split, refit=True)
-        summary, plots = run.stage("Save model and report", stages.save, *trained, out)
+        summary, plots = run.stage("Save model and report", stages.save, trained, out)
     return publish("train", summary, plots)

@@ -10,7 +10,7 @@ from flows import defaults
 from flows.cli import options as o
 from flows.cli import store as store_commands
 from flows.cli.launch import is_small, launch, run_here
-from flows.cli.output import comparison_lines, finish, say
+from flows.cli.output import comparison_lines, finish, finish_with_rows, say
 
 app = Typer(
     help="Tell from pixels alone which camera model took a photo, and whether it was spliced.",
@@ -112,6 +112,7 @@ def evaluate(
     variants: o.OptionalVariants = None,
     out: o.Folder = defaults.EVALUATION_FOLDER,
     forged: o.Forged = None,
+    trust: o.Trust = False,
     store: o.Store = defaults.STORE,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
@@ -126,11 +127,14 @@ def evaluate(
 def predict(
     model: o.Model,
     sources: o.Sources,
-    out: Annotated[str | None, Option(metavar="FILE.csv", help="By default, stdout.")] = None,
+    out: Annotated[
+        str | None, Option(metavar="FILE", help="A .csv or .parquet; by default, stdout.")
+    ] = None,
     report: Annotated[
         str | None, Option(metavar="FILE.html", help="Also write a sortable triage page.")
     ] = None,
     kaggle: Annotated[bool, Option("--kaggle", help="Write fname,camera instead.")] = False,
+    trust: o.Trust = False,
     store: o.OptionalStore = None,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
@@ -140,21 +144,12 @@ def predict(
     parameters = _parameters(locals())
     if is_small(sources, workers, scheduler):
         from flows.stages.prediction import run_predict
-        from forensics.models.trusted import import_skops_quickly
 
-        import_skops_quickly()
-        summary = run_here(run_predict, model, sources, out, report, kaggle, store)
+        summary = run_here(run_predict, model, sources, out, report, kaggle, store, trust)
     else:
         summary = launch("predict", **parameters)
-    if not out and not json:
-        import pandas as pd
-
-        from forensics.spreadsheet import csv_bytes
-
-        sys.stdout.buffer.write(csv_bytes(pd.DataFrame(summary["rows"])))
-        sys.stdout.flush()
     hint = "" if report else "add --report FILE.html for a page to sort and share"
-    finish(summary, json, hint, has_stdout=bool(out))
+    (finish if out else finish_with_rows)(summary, json, hint)
 
 
 @app.command()
@@ -173,7 +168,7 @@ def compare(
 ) -> None:
     """Run a paper's whole grid, beside its own figures."""
     summary = launch("compare", **_parameters(locals()))
-    say(comparison_lines(summary["rows"]), sys.stderr if json else sys.stdout)
+    say(comparison_lines(summary), sys.stderr if json else sys.stdout)
     finish(summary, json)
 
 
@@ -195,6 +190,23 @@ def locate(
     else:
         summary = launch("locate", **parameters)
     finish(summary, json, "open the report. Finding nothing does not prove a photo authentic.")
+
+
+@app.command()
+def score(
+    source: o.Source,
+    maps: Annotated[str, Argument(metavar="MAPS", help="A folder of maps, named as the photos.")],
+    threshold: Annotated[
+        float, Option(min=0, max=1, help="The share of a map's range that marks a pixel.")
+    ] = 0.5,
+    json: o.Json = False,
+) -> None:
+    """Score another tool's heat maps, as locate's own are scored."""
+    from forensics.evaluation.other_tools import score_maps
+    from forensics.spreadsheet import json_rows
+
+    summary, rows = score_maps(source, maps, threshold)
+    finish_with_rows(summary | {"rows": json_rows(rows)}, json)
 
 
 app.add_typer(store_commands.app, name="store")

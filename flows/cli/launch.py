@@ -7,6 +7,7 @@ from typing import Any
 import flows
 from flows import defaults
 from forensics.errors import ForensicsError
+from forensics.records import Summary
 
 
 def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
@@ -15,13 +16,13 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
     from forensics.features import feature_set
     from forensics.photos.source import first_sizes, list_source
     from forensics.photos.variants import expand
-    from forensics.recipes.recipe import load_recipe
     from forensics.settings import split_names
+    from forensics.tasks import task_named
 
     expand(split_names(parameters.get("variants") or ""))
     features = split_names(parameters.get("features") or "")
     for task in {"train": [parameters.get("task", "")], "demo": ["splice", "camera"]}.get(name, []):
-        features += load_recipe(parameters.get("recipe"), task).feature_choices[0]
+        features += task_named(task).recipe(parameters.get("recipe")).feature_choices[0]
     features = [feature_set(spec).spec for spec in features]
     if (model := parameters.get("model")) and not files.exists(files.absolute(model)):
         raise ForensicsError(f"{model} does not exist. `forensics train` makes a model.")
@@ -32,7 +33,7 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
     return features
 
 
-def launch(name: str, *, cluster: Any = None, **parameters: Any) -> dict[str, Any]:
+def launch(name: str, *, cluster: Any = None, **parameters: Any) -> Summary:
     """`cluster` is the workers and scheduler, for a flow that has no such parameters."""
     from flows.runtime.prefect_server import prefect_server
 
@@ -61,7 +62,7 @@ def is_small(sources: Sequence[str], workers: int | None, scheduler: str | None)
     return is_few and not workers and not scheduler
 
 
-def run_here(stages: Any, *arguments: Any) -> dict[str, Any]:
+def run_here(stages: Any, *arguments: Any) -> Summary:
     """Run a flow's stages in this process, with neither Prefect nor a cluster."""
     from flows.runtime.progress import ProgressBar
     from flows.runtime.run import Run

@@ -29,4 +29,7 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="A Dask scheduler, in place of a local cluster.")
 ]
 Port = Annotated[int, Option(min=0, max=65535, help="The Prefect UI's port, on loopback.")]
+Trust = Annotated[
+    bool, Option("--trust", help="Allow a model that runs an outside classifier's code.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
 from prefect.artifacts import create_image_artifact, create_markdown_artifact
 
 from flows.runtime.reporting import dispensable
 from flows.runtime.summary import summary_lines
+from forensics.records import Summary
 from forensics.reports.pages import data_url
 
 _MOST_FAILURES = 200
@@ -19,15 +19,13 @@ def _literal(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
 
 
-def publish(
-    command: str, summary: dict[str, Any], plots: Mapping[str, bytes] | None = None
-) -> dict[str, Any]:
+def publish(command: str, summary: Summary, plots: Mapping[str, bytes] | None = None) -> Summary:
     with dispensable("the summary"):
         _create_artifacts(command, summary, plots or {})
     return summary
 
 
-def _create_artifacts(command: str, summary: dict[str, Any], plots: Mapping[str, bytes]) -> None:
+def _create_artifacts(command: str, summary: Summary, plots: Mapping[str, bytes]) -> None:
     lines = "\n".join(f"- {_literal(line)}" for line in summary_lines(summary))
     create_markdown_artifact(lines, f"{command}-summary", "Summary")
     if failures := summary.get("failures"):

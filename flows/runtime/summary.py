@@ -1,7 +1,9 @@
 """A run's result in a few plain lines, for the terminal and for Prefect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+
+from forensics.records import Problem
 
 _FIGURES = {
     "balanced_accuracy": "balanced accuracy",
@@ -13,7 +15,7 @@ _FIGURES = {
     "wrong_verdicts": "wrong verdicts",
     "abstained": "abstained",
     "pixel_f1": "pixel F1",
-    "pixel_f1_uninverted": "F1 not inverted",
+    "pixel_iou": "pixel IoU",
     "pixel_mcc": "pixel MCC",
     "pixel_auc": "pixel AUC",
 }
@@ -21,24 +23,25 @@ _PLACES = {"model": "Model", "export": "Files", "results": "Results", "report": 
 _MOST_LISTED = 10
 
 
-def _figures(scores: dict[str, Any]) -> str:
+def _figures(scores: Mapping[str, Any]) -> str:
     shown = (key for key in _FIGURES if scores.get(key) is not None)
     return ", ".join(f"{_FIGURES[key]} {scores[key]:.3f}" for key in shown)
 
 
-def problem_lines(kind: str, rows: list[dict[str, str]], total: int) -> Iterator[str]:
+def problem_lines(kind: str, rows: Sequence[Problem], total: int) -> Iterator[str]:
     yield from (f"{kind}: {row['path']}: {row['error']}" for row in rows[:_MOST_LISTED])
     if total > _MOST_LISTED:
         yield f"… and {total - _MOST_LISTED} more."
 
 
-def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
+def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
     if "photos" in summary:
         counts = (f"{summary[k]} {k}" for k in ("computed", "reused", "failed") if k in summary)
         skipped = summary.get("skipped")
         others = f" Skipped {skipped} other files." if skipped else ""
         yield f"{summary['photos']} photos: {', '.join(counts)}.{others}"
     yield from problem_lines("Failed", summary.get("failures", []), summary.get("failed", 0))
+    yield from problem_lines("Skipped", summary.get("skipped_files", []), summary.get("skipped", 0))
     if verdicts := summary.get("verdicts"):
         yield f"Verdicts: {', '.join(f'{count} {name}' for name, count in verdicts.items())}."
     yield from (f"Audit: {finding}" for finding in summary.get("audit", {}).get("findings", ()))

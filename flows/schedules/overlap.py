@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from forensics.errors import ForensicsError
+from forensics.names import native
 
 
 @contextmanager
 def only_run(lock_file: str) -> Iterator[None]:
     """The system frees the lock when a run is killed; Prefect's own limit would hold its slot."""
-    lock = FileLock(lock_file)
+    lock = FileLock(native(lock_file))
     try:
         lock.acquire(blocking=False)
     except Timeout:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
@@ -11,6 +10,7 @@ from flows.runtime.run import Run
 from forensics.extraction.extract import Extraction, extract
 from forensics.extraction.survey import survey
 from forensics.photos.source import Listing
+from forensics.records import Summary
 from forensics.store.compaction import compact
 from forensics.store.repair import heal
 from forensics.store.selection import Request
@@ -28,9 +28,8 @@ class Surveyed:
     def photos(self) -> pd.DataFrame:
         return self.listing.photos
 
-    def described(self) -> dict[str, Any]:
-        listing = self.listing
-        return {"source": listing.source, "store": self.store.path, "skipped": listing.skipped}
+    def described(self) -> Summary:
+        return {"source": self.listing.source, "store": self.store.path, **self.listing.described()}
 
 
 def survey_into(

@@ -1,32 +1,51 @@
 """The stages of `locate`, which also run without Prefect."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 from flows.runtime.run import Run
-from forensics import files, outputs
-from forensics.evaluation.maps import score_findings
-from forensics.extraction.findings import MAPS, find_splices
+from flows.stages.extraction import survey_into
+from forensics import outputs
+from forensics.errors import PhotoError
+from forensics.evaluation.maps import Maps, score_results
+from forensics.extraction.findings import MAPS, Findings, find_splices
 from forensics.extraction.survey import survey
+from forensics.localization.cues import CUES
 from forensics.photos.source import list_source
+from forensics.records import Summary
 from forensics.reports import pages
-from forensics.spreadsheet import csv_bytes
+from forensics.reports.located import RESULTS, write_located
 from forensics.store.store import Store
 
-_RESULTS = "results.csv"
+
+def _maps(findings: Findings, path: str, sha256: str) -> Maps:
+    if not (kept := findings.kept(sha256)):
+        raise PhotoError("its finding has gone from the store; run again")
+    return kept.finding.heatmap, kept.finding.mask
 
 
-def run_locate(run: Run, sources: Sequence[str], out: str, store: str | None) -> dict[str, Any]:
+def run_locate(run: Run, sources: Sequence[str], out: str, store: str | None) -> Summary:
     outputs.refuse_inside(sources, out, store)
     listing = run.stage("List photos", list_source, *sources)
-    folder = outputs.claim_folder(out, (_RESULTS, MAPS, pages.REPORT, pages.FIGURES))
-    folders = [folder, Store.create(store).path] if store else [folder]
-    run.check_workers(listing, None)
-    photos = run.stage("Read photos", survey, run.runner, listing.photos)
-    done, rows = run.stage("Locate splices", find_splices, run.runner, photos, folders)
-    files.write(f"{folder}/{_RESULTS}", csv_bytes(rows))
-    ranked = rows[rows.status == "ok"].sort_values("score", ascending=False, kind="stable")
-    record = done.summary() | run.stage("Score", score_findings, photos, rows, folder)
-    record |= {"skipped": listing.skipped, "verdicts": ranked.verdict.value_counts().to_dict()}
-    page = pages.write_report(folder, "findings", record, rows=ranked.to_dict("records"))
-    return record | {"results": f"{folder}/{_RESULTS}", "report": page}
+    folder = outputs.claim_folder(out, (RESULTS, MAPS, pages.REPORT, pages.FIGURES))
+    # Workers write the pictures, so they must see this folder even when given another store.
+    kept_in = Store.create(f"{folder}/{MAPS}/store")
+    run.check_workers(listing, kept_in)
+    if store:
+        surveyed = survey_into(run, listing, store, rehash=True)
+        photos, kept_in = surveyed.photos, surveyed.store
+    else:
+        photos = run.stage("Read photos", survey, run.runner, listing.photos)
+    findings = Findings.of(kept_in.path)
+    done, rows = run.stage("Locate splices", find_splices, run.runner, photos, findings, folder)
+    scores, rows = run.stage(
+        "Score", score_results, run.runner, photos, rows, partial(_maps, findings)
+    )
+    record: Summary = {
+        **done.summary(),
+        **scores,
+        **listing.described(),
+        "cues": list(CUES),
+        "verdicts": rows.verdict[rows.status == "ok"].value_counts().to_dict(),
+    }
+    return record | run.stage("Report", write_located, folder, listing.source, rows, record)

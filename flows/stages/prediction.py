@@ -1,8 +1,7 @@
 """The stages of `predict`, which also run without Prefect."""
 
-import json
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 import pandas as pd
 
@@ -13,9 +12,10 @@ from forensics.extraction.survey import failure_summary, survey
 from forensics.models.folder import load_model
 from forensics.models.model import Model
 from forensics.photos.source import Listing, list_source
-from forensics.spreadsheet import csv_bytes
-
-_HEADER = "path,sha256,status,verdict,best_label,p_"
+from forensics.records import Summary
+from forensics.reports import verdict_file
+from forensics.spreadsheet import json_rows
+from forensics.tasks import task_named
 
 
 def _through_store(run: Run, model: Model, listing: Listing, store: str) -> pd.DataFrame:
@@ -42,32 +42,37 @@ def run_predict(
     report: str | None,
     kaggle: bool,
     store: str | None,
-) -> dict[str, Any]:
+    trust: bool,
+) -> Summary:
     """Without `out`, the summary holds the rows."""
     outputs.refuse_inside(sources, out, report, store)
-    out = out and outputs.check_file(out, None if kaggle else _HEADER)
+    out = out and verdict_file.check_place(out, kaggle)
     report = report and outputs.check_file(report, outputs.PAGE_OPENING)
     if out and out == report:
         raise UsageError("--out and --report name the same file.")
     listing = run.stage("List photos", list_source, *sources)
-    loaded = run.stage("Load model", load_model, model)
-    if kaggle and loaded.task != "camera":
+    loaded = run.stage("Load model", partial(load_model, model, trust=trust))
+    task = task_named(loaded.task)
+    if kaggle and not task.has_kaggle_format:
         raise UsageError("--kaggle needs a camera model.")
     rows = _through_store(run, loaded, listing, store) if store else _directly(run, loaded, listing)
-    summary = failure_summary(rows) | {"skipped": listing.skipped, "results": out, "report": report}
-    summary["verdicts"] = rows.verdict[rows.status == "ok"].value_counts().to_dict()
-    if loaded.task == "camera" and (flagged := (rows.exif_check == "disagrees").sum()):
-        summary["notes"] = [f"EXIF disagrees with {flagged} verdicts; see the exif_check column."]
+    summary: Summary = {
+        **failure_summary(rows),
+        **listing.described(),
+        "results": out,
+        "report": report,
+        "verdicts": rows.verdict[rows.status == "ok"].value_counts().to_dict(),
+        "notes": task.notes(rows),
+    }
     table = rows
     if kaggle:
         table = pd.DataFrame({"fname": rows.path.map(files.name_of), "camera": rows.best_label})
-        outputs.remember(csv_bytes(table))
     if out:
-        files.write(out, csv_bytes(table))
+        verdict_file.write_verdicts(out, table, kaggle)
     else:
-        summary["rows"] = json.loads(table.to_json(orient="records"))
+        summary["rows"] = json_rows(table)
     if report:
         from forensics.reports.triage import triage_page
 
-        files.write(report, run.stage("Report", triage_page, run.runner, loaded, rows))
+        files.write(report, run.stage("Report", triage_page, run.runner, loaded, rows, summary))
     return summary

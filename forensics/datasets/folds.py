@@ -6,7 +6,7 @@ import pandas as pd
 from forensics.datasets.labels import FEWEST_PHOTOS
 from forensics.errors import ForensicsError
 
-HELD_OUT_FOLDS = 5
+BULK = 2 / 3  # of a label: a group with more is not the one to hold out
 _INNER_FOLDS = 3
 
 type Fold = tuple[np.ndarray, np.ndarray]  # positions to fit on, and positions to score
@@ -22,13 +22,14 @@ def deal(labels: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.nd
     rarity = np.argsort(np.argsort(np.bincount(pairs % kinds), kind="stable"))
     stratum = np.full(count, kinds)
     np.minimum.at(stratum, group_codes, rarity[label_codes])
-    # Smallest first, so that the folds come out near equal and the first is never the bulk.
+    # A group that holds the bulk of its label goes last, so that the first fold is never it.
     sizes = np.bincount(group_codes)
-    order = np.lexsort((np.random.default_rng(seed).random(count), sizes, stratum))
+    rest = np.bincount(stratum, sizes)[stratum] - sizes
+    is_bulk = (sizes > BULK * (sizes + rest)) | (rest < FEWEST_PHOTOS - 1)
+    order = np.lexsort((np.random.default_rng(seed).random(count), is_bulk, stratum))
     rank = np.arange(count) - np.searchsorted(stratum[order], stratum[order])
-    is_bulk = (3 * sizes > np.bincount(stratum, sizes)[stratum])[order]
     fold = np.empty(count, np.int8)
-    fold[order] = np.where(is_bulk & (rank >= folds), folds - 1, rank % folds)
+    fold[order] = np.where(is_bulk[order] & (rank >= folds), folds - 1, rank % folds)
     return fold[group_codes]
 
 
@@ -46,24 +47,3 @@ def inner_folds(labels: np.ndarray, groups: np.ndarray, seed: int) -> list[Fold]
     if not folds:
         raise ForensicsError("Too few groups to cross-validate. Add photos from other groups.")
     return folds
-
-
-def check_split(labels: pd.Series, held_out: np.ndarray, *, every_label: bool = True) -> None:
-    """Refuse a split that leaves a label too little to fit on, or nothing to score."""
-    sizes = labels.value_counts().sort_index()
-    if len(sizes) < 2:
-        raise ForensicsError("Fewer than two labels have photos that could be analysed.")
-    fitted = labels[~held_out].value_counts()
-    for label, size in sizes.items():
-        if size < FEWEST_PHOTOS:
-            raise ForensicsError(
-                f"Too few photos to split: '{label}' has {size} usable; it needs {FEWEST_PHOTOS}."
-            )
-        kept = fitted.get(label, 0)
-        if kept < FEWEST_PHOTOS - 1 or (every_label and kept == size):
-            raise ForensicsError(
-                f"Too few groups to split: '{label}' needs {FEWEST_PHOTOS - 1} photos to fit on "
-                "and a different group to hold out."
-            )
-    if not held_out.any():
-        raise ForensicsError("Too few groups to split: none falls in the holdout.")

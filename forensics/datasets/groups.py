@@ -11,17 +11,39 @@ from scipy.sparse.csgraph import connected_components
 from forensics.datasets.labels import FEWEST_PHOTOS
 
 ONLY_PHOTOS = "only photos"
+KINDS = ("the source's groups", "devices", "shoots", ONLY_PHOTOS)
 
 
 @dataclass(frozen=True)
 class Groups:
     numbers: np.ndarray  # by photo
-    held_out: str  # what a score on other groups was measured on
+    kinds: np.ndarray  # by photo: what its group is, as a position in `KINDS`
+    names: pd.Series  # by photo: a name for its group that no later photo changes
+
+    def held_out(self, photos: np.ndarray) -> str:
+        """What a score on these photos, by a judge fitted on other groups, was measured on."""
+        shares = pd.Series(self.kinds[photos]).value_counts(normalize=True).sort_index()
+        parts = (
+            KINDS[code] + (f" ({share:.0%})" if len(shares) > 1 else "")
+            for code, share in shares.items()
+        )
+        return ", ".join(parts) or "nothing"
 
 
 def origins(photos: pd.DataFrame) -> pd.Series:
     """The hash of each photo or, for an exported variant, of its parent."""
     return photos.parent.where(photos.parent != "", photos.sha256)
+
+
+def devices(photos: pd.DataFrame) -> pd.Series:
+    """A name for the camera body that EXIF gives each photo; empty where it gives none."""
+    return (photos.camera + "\n" + photos.serial).str.casefold().where(photos.serial != "", "")
+
+
+def shoots(photos: pd.DataFrame) -> pd.Series:
+    """The same for the camera and day."""
+    names = photos.camera + "\n" + photos.serial + "\n" + photos.day
+    return names.str.casefold().where(photos.day != "", "")
 
 
 def group_digests(groups: pd.Series) -> np.ndarray:
@@ -52,35 +74,31 @@ def _splittable(photos: pd.DataFrame, key: pd.Series) -> pd.Series:
     return key.where(photos.label.isin(enough.index[enough]), "")
 
 
-def _is_given(photos: pd.DataFrame) -> pd.Series:
-    """An export's manifest fills the column with the parent's hash, which groups no shoots."""
-    return (photos.group != "") & (photos.group != photos.parent)
+def _groups(photos: pd.DataFrame, *keys: pd.Series) -> Groups:
+    """`keys` are of the first few `KINDS`. Copies and exported variants always stay together."""
+    names, kinds = origins(photos), np.full(len(photos), len(KINDS) - 1, np.int8)
+    for kind, key in reversed(list(enumerate(keys))):
+        names = key.where(key != "", names)
+        kinds[(key != "").to_numpy()] = kind
+    return Groups(linked(*keys, origins(photos), photos.content), kinds, names)
 
 
-def given_groups(photos: pd.DataFrame) -> Groups:
-    """The source's own groups, joined by copies and exported variants."""
+def _given(photos: pd.DataFrame) -> pd.Series:
+    # An export's manifest fills the column with the parent's hash, which groups no shoots.
     # Spelling is ignored: joining two groups costs little, and parting one leaks.
-    numbers = linked(photos.group.str.casefold(), origins(photos))
-    return Groups(numbers, "the source's groups" if _is_given(photos).all() else ONLY_PHOTOS)
+    return photos.group.where(photos.group != photos.parent, "").str.casefold()
+
+
+def lone_photos(photos: pd.DataFrame) -> Groups:
+    return _groups(photos)
 
 
 def find_groups(photos: pd.DataFrame) -> Groups:
     """The source's groups or, where it has none, devices or shoots from EXIF."""
-    given = _is_given(photos)
-    if given.all():
-        return given_groups(photos)
-    device = photos.camera + "\n" + photos.serial
-    devices = _splittable(photos, device.where(~given & (photos.serial != ""), ""))
-    shoots = _splittable(
-        photos, (device + "\n" + photos.day).where(~given & (photos.day != ""), "")
+    given = _given(photos)
+    if (given != "").all():
+        return _groups(photos, given)
+    from_exif = (
+        _splittable(photos, key(photos).where(given == "", "")) for key in (devices, shoots)
     )
-    kinds = {"the source's groups": given, "devices": devices != "", "shoots": shoots != ""}
-    counted = (photos.error == "") & (photos.label != "")
-    kind = pd.Series(np.select(list(kinds.values()), range(3), 3))[counted.to_numpy()]
-    names = [*kinds, ONLY_PHOTOS]
-    shares = kind.value_counts(normalize=True).sort_index()
-    held_out = ", ".join(
-        names[code] + (f" ({share:.0%})" if len(shares) > 1 else "")
-        for code, share in shares.items()
-    )
-    return Groups(linked(photos.group.str.casefold(), origins(photos), devices, shoots), held_out)
+    return _groups(photos, given, *from_exif)

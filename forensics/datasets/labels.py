@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forensics.errors import ForensicsError
-from forensics.judges.judge import AUTHENTIC, INCONCLUSIVE, SPLICED, UNKNOWN
+from forensics.verdicts import AUTHENTIC, INCONCLUSIVE, SPLICED, UNKNOWN
 
 # One photo to hold out, and three to fit and calibrate on.
 FEWEST_PHOTOS = 4
@@ -33,9 +33,9 @@ class Labelled:
 
     @property
     def usable(self) -> np.ndarray:
-        """A mask of the sound, labelled photos, with one copy of each."""
+        """A mask of the sound, labelled photos, with one copy of each, whatever its metadata."""
         sound = (self.photos.error == "") & (self.photos.label != "")
-        return (sound & ~self.photos.sha256.where(sound).duplicated()).to_numpy()
+        return (sound & ~self.photos.content.where(sound).duplicated()).to_numpy()
 
 
 def bare(name: str) -> str:
@@ -98,7 +98,7 @@ def check_names(labels: pd.Series) -> None:
 def from_exif(photos: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Label by EXIF make and model. In a plain pile, a stray camera is left out, not an error."""
     cameras = photos.camera.groupby(photos.camera.str.casefold()).transform("min")
-    counts = photos.sha256[photos.error == ""].groupby(cameras).nunique().drop("", errors="ignore")
+    counts = photos.content[photos.error == ""].groupby(cameras).nunique().drop("", errors="ignore")
     if (counts >= FEWEST_PHOTOS).sum() < 2:
         raise ForensicsError(
             f"Fewer than two cameras are named in the EXIF of {FEWEST_PHOTOS} or more photos."
@@ -114,14 +114,14 @@ def settle(photos: pd.DataFrame, notes: Sequence[str] = ()) -> Labelled:
     if unlabelled := int((sound & (photos.label == "")).sum()):
         notes.append(f"{unlabelled} photos have no label and were left out.")
     copies = photos[sound & (photos.label != "")]
-    copies = copies[copies.sha256.duplicated(keep=False)]
-    contradicted = copies[copies.groupby("sha256").label.transform("nunique") > 1]
+    copies = copies[copies.content.duplicated(keep=False)]
+    contradicted = copies[copies.groupby("content").label.transform("nunique") > 1]
     errors = photos.error.copy()
-    for _, same in contradicted.groupby("sha256"):
+    for _, same in contradicted.groupby("content"):
         named = "; ".join(f"{row.path} is '{row.label}'" for row in same[:4].itertuples())
-        errors[same.index] = f"identical files have different labels: {named}"
+        errors[same.index] = f"copies of one photo have different labels: {named}"
     if len(contradicted):
-        notes.append(f"{len(contradicted)} identical files have different labels; none was used.")
-    if spare := int(copies.drop(contradicted.index).sha256.duplicated().sum()):
+        notes.append(f"{len(contradicted)} copies have different labels; none was used.")
+    if spare := int(copies.drop(contradicted.index).content.duplicated().sum()):
         notes.append(f"{spare} files are copies of another; each photo counts once.")
     return Labelled(photos.assign(error=errors), tuple(notes))

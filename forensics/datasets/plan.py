@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from forensics import files
-from forensics.judges.judge import AUTHENTIC, SPLICED
 from forensics.photos.header import read_header
 from forensics.photos.limits import MIN_SIDE
 from forensics.photos.variants import ORIGINAL, TILES, chain
 from forensics.recipes.recipe import MATCH, Recipe
 from forensics.store.index import digests
 from forensics.store.selection import Request
+from forensics.verdicts import AUTHENTIC, SPLICED
 
 _MOST_TABLES = 32
 
@@ -22,6 +22,10 @@ _MOST_TABLES = 32
 class Plan:
     requests: list[Request]
     names: list[str]  # the recipe's name for each request
+
+    def of_photos(self, photos: np.ndarray) -> "Plan":
+        kept = [Request(variant, part[np.isin(part, photos)]) for variant, part in self.requests]
+        return Plan(kept, self.names)
 
 
 def with_fitting_tiles(recipe: Recipe, photos: pd.DataFrame) -> Recipe:
@@ -42,7 +46,7 @@ def plan_variants(
     rank = photos.label.iloc[used].groupby(photos.label).cumcount().to_numpy()
     sample = used[rank < recipe.photos_with_all_variants]
     matches = []
-    if any(name.startswith(MATCH) for name in recipe.variants):
+    if recipe.matches:
         matches = list(_match_tables(photos, used, training, recipe.seed))
     requests, names = [], []
     for name in recipe.variants:
@@ -64,21 +68,23 @@ def _match_tables(
 ) -> Iterator[Request]:
     """Re-save just enough authentic photos to give them the training forgeries' mix of tables.
 
-    Where the classes are already saved alike, re-saving one would create a difference.
+    Where the classes are already saved alike, re-saving one would create a difference. So would
+    re-saving the counterparts of lossless forgeries, which have been through no further save.
     """
     known = photos[["label", "tables", "path"]].iloc[training]
     forged, authentic = (
         known.tables[known.label == label].value_counts(normalize=True)
         for label in (SPLICED, AUTHENTIC)
     )
-    surplus = forged.sub(authentic, fill_value=0).drop(0, errors="ignore")
-    surplus = surplus[surplus > 0].nlargest(_MOST_TABLES).sort_index()
+    surplus = forged.sub(authentic, fill_value=0).loc[lambda shares: shares > 0]
+    lossy_share = 1 - surplus.get(0, 0) / (surplus.sum() or 1)
+    surplus = surplus.drop(0, errors="ignore").nlargest(_MOST_TABLES).sort_index()
     candidates = used[(photos.label.iloc[used] == AUTHENTIC).to_numpy()]
     stays, draws = _uniform_pairs(photos.sha256.iloc[candidates], seed)
     keep_share = forged.div(authentic, fill_value=0)
     changed = stays >= photos.tables.iloc[candidates].map(keep_share).fillna(0).to_numpy()
-    changed &= len(surplus) > 0
-    donor_of = np.searchsorted(surplus.cumsum().to_numpy(), draws * surplus.sum())
+    changed &= (draws < lossy_share) & (len(surplus) > 0)
+    donor_of = np.searchsorted(surplus.cumsum().to_numpy() * lossy_share, draws * surplus.sum())
     yield Request(ORIGINAL, np.setdiff1d(used, candidates[changed]))
     for number in np.unique(donor_of[changed]):
         donor = known.path[known.tables == surplus.index[number]].iloc[0]

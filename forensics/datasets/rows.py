@@ -1,59 +1,26 @@
-"""Stored rows with their labels and groups, read only when they are needed."""
+"""Rows of features in memory. A picture is one variant of one photo; each of its tiles is a row."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-
-from forensics.judges.judge import Rows
-from forensics.store.selection import Selection
 
 
 @dataclass(frozen=True)
-class TrainingRows:
-    selection: Selection
-    classes: np.ndarray
-    photo_labels: np.ndarray  # positions in `classes`
-    photo_groups: np.ndarray
-    request_names: np.ndarray
+class Rows:
+    values: np.ndarray  # row × feature, float32: the recipe's feature sets side by side
+    pictures: np.ndarray  # the picture of each row, numbered from 0 in row order
+    labels: np.ndarray  # str
+    groups: np.ndarray  # int; a group never straddles a split, inner ones included
+    variants: np.ndarray  # str: the recipe's name for the variant, without the tiling step
 
-    def __len__(self) -> int:
-        return len(self.selection)
+    def take(self, chosen: np.ndarray) -> "Rows":
+        """The chosen rows, in order, with their pictures numbered afresh."""
+        pictures = np.unique(self.pictures[chosen], return_inverse=True)[1]
+        rest = (self.labels, self.groups, self.variants)
+        return Rows(self.values[chosen], pictures, *(column[chosen] for column in rest))
 
-    @property
-    def photos(self) -> np.ndarray:
-        return self.selection.rows["photo"]
 
-    @property
-    def labels(self) -> np.ndarray:
-        return self.photo_labels[self.photos]
-
-    @property
-    def groups(self) -> np.ndarray:
-        """For inner splits only: a label with one group is split by photo instead."""
-        groups, labels = self.photo_groups[self.photos], self.labels
-        alone = pd.Series(groups).groupby(labels).transform("nunique").to_numpy() < 2
-        return np.where(alone, self.photo_groups.max() + 1 + self.photos, groups)
-
-    @property
-    def variants(self) -> np.ndarray:
-        return self.request_names[self.selection.rows["request"]]
-
-    def take(self, chosen: np.ndarray) -> "TrainingRows":
-        return replace(self, selection=self.selection.take(chosen))
-
-    def of_photos(self, photos: np.ndarray) -> "TrainingRows":
-        return self.take(np.isin(self.photos, photos))
-
-    def sample(self, most: int) -> "TrainingRows":
-        """About `most` rows: each label's first photos by hash, which have all the variants."""
-        if len(self) <= most:
-            return self
-        rank = pd.Series(self.labels).groupby(self.labels).cumcount().to_numpy()
-        # Ranks run across the labels, so a small label leaves its share to the others.
-        return self.of_photos(self.photos[rank < max(np.partition(rank, most)[most], 1)])
-
-    def read(self) -> Rows:
-        selection = self.selection
-        labels = self.classes[self.labels]
-        return Rows(selection.read(), selection.pictures, labels, self.groups, self.variants)
+def picture_means(values: np.ndarray, pictures: np.ndarray) -> np.ndarray:
+    """The mean of each picture's rows, for a row × column array."""
+    starts = np.flatnonzero(np.diff(pictures, prepend=-1))
+    return np.add.reduceat(values, starts) / np.diff(starts, append=len(pictures))[:, None]

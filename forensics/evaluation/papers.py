@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from forensics.recipes.recipe import Classifier, Recipe, Reduction, load_recipe
+from forensics.recipes.classifier import Classifier
+from forensics.recipes.recipe import Recipe, Reduction, load_recipe
 
 _CHANNELS = ("R", "G", "B", "Y", "Cb", "Cr", "grey")
 _WIDE = Classifier(name="svm", c=(0.1, 1, 10, 100, 1000), gamma=(0.01, 0.03, 0.1, 0.3, 1, 3, 10))
@@ -87,7 +88,12 @@ def _splice_entries(wide: bool) -> list[Entry]:
     ]
 
 
+_PAPERS = {
+    "camera": (5, ("paper", "grouped"), _camera_entries),
+    "splice": (6, ("paper", "grouped", "matched"), _splice_entries),
+}
+
+
 def paper_for(task: str, wide: bool) -> Paper:
-    if task == "camera":
-        return Paper(5, ("paper", "grouped"), _camera_entries(wide))
-    return Paper(6, ("paper", "grouped", "matched"), _splice_entries(wide))
+    folds, protocols, entries = _PAPERS[task]
+    return Paper(folds, protocols, entries(wide))

@@ -1,23 +1,25 @@
 """Score a model on labelled photos that it was not trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from forensics.datasets.groups import given_groups, group_digests, origins
-from forensics.datasets.labels import Labelled, bare, quoted, settle, splice_labels
+from forensics.datasets.groups import devices, find_groups, shoots
+from forensics.datasets.labels import Labelled, quoted, settle
+from forensics.datasets.plan import Plan
 from forensics.errors import ForensicsError
 from forensics.evaluation import metrics
-from forensics.judges.tables import stored_verdicts, unjudged_findings
+from forensics.evaluation.planned import planned_verdicts
+from forensics.judges.tables import unjudged_findings
 from forensics.models.model import Model
 from forensics.photos.variants import ALTERATIONS, ORIGINAL, chain
-from forensics.store.index import digests
-from forensics.store.selection import Request, select
+from forensics.records import Contest, Summary
+from forensics.store.selection import Request
 from forensics.store.store import Store
-from forensics.training.fitting import photo_digests, run_record
+from forensics.tasks import task_named
+from forensics.tasks.task import Task
 
 CONTEST_CROP = "crop512"
 _UNALTERED_WEIGHT = 0.7
@@ -29,7 +31,8 @@ class Trial:
 
     labelled: Labelled
     unseen: np.ndarray
-    trained_on: int
+    trained_on: int  # how many photos were left out for that
+    same_shoot: int  # and how many for coming from a shoot that was trained on
     asked: tuple[str, ...]
     altered: tuple[str, ...]  # the contest's altered crops; none unless alterations were asked for
 
@@ -38,8 +41,9 @@ class Trial:
         contest = (CONTEST_CROP, *self.altered) if self.altered else ()
         return list(dict.fromkeys((*self.asked, *contest)))
 
-    def requests(self, model: Model) -> list[Request]:
-        return [Request(chain(variant, model.tiling), self.unseen) for variant in self.variants]
+    def plan(self, model: Model) -> Plan:
+        requests = [Request(chain(variant, model.tiling), self.unseen) for variant in self.variants]
+        return Plan(requests, self.variants)
 
 
 def model_labels(model: Model, labels: pd.Series, forged: str | None) -> pd.Series:
@@ -49,22 +53,24 @@ def model_labels(model: Model, labels: pd.Series, forged: str | None) -> pd.Seri
             "The source has no labels to score against. Use a sub-folder for each or a 'label' "
             "column, or run `forensics predict`."
         )
-    if model.task == "splice":
-        return splice_labels(labels, forged)
-    spelling = {bare(label): label for label in model.labels}
-    others = set(labels.unique()) - {"", *model.labels}
-    return labels.replace({name: spelling.get(bare(name), name) for name in others})
+    return task_named(model.task).labels(labels, forged, model.labels)
 
 
-def was_trained_on(model: Model, photos: pd.DataFrame) -> np.ndarray:
-    return np.isin(digests(origins(photos)), model.trained_on)
+def unseen_photos(model: Model, photos: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Masks of the photos that the model never saw, and of those that may score it.
+
+    A photo from a training shoot may score it only if its label has none from another.
+    """
+    unseen = ~model.trained_on.has_photos(photos)
+    unrelated = unseen & ~model.trained_on.has_names(shoots(photos))
+    return unseen, unrelated | (unseen & ~photos.label.isin(photos.label[unrelated]).to_numpy())
 
 
 def plan_trial(model: Model, photos: pd.DataFrame, variants: Sequence[str]) -> Trial:
     labelled = settle(photos)
     usable = np.flatnonzero(labelled.usable)
-    seen = was_trained_on(model, photos.iloc[usable])
-    if seen.all():
+    unseen, fair = unseen_photos(model, photos.iloc[usable])
+    if not unseen.any():
         raise ForensicsError(
             f"The model was trained on all {len(usable)} of these photos, so they cannot score it."
             if len(usable)
@@ -73,72 +79,72 @@ def plan_trial(model: Model, photos: pd.DataFrame, variants: Sequence[str]) -> T
     alterations = (name.removesuffix(f"+{CONTEST_CROP}") for name in variants)
     altered = (chain(a, CONTEST_CROP) for a in alterations if a not in (ORIGINAL, CONTEST_CROP))
     asked = tuple(variants) or (ORIGINAL,)
-    return Trial(labelled, usable[~seen], int(seen.sum()), asked, tuple(dict.fromkeys(altered)))
+    left_out = int((~unseen).sum()), int((unseen & ~fair).sum())
+    return Trial(labelled, usable[fair], *left_out, asked, tuple(dict.fromkeys(altered)))
 
 
-def trial_verdicts(store: Store, model: Model, trial: Trial, photos: pd.DataFrame) -> pd.DataFrame:
+def _contest(verdicts: pd.DataFrame, trial: Trial, task: Task) -> Contest:
+    sides = [
+        task.tallies(verdicts[verdicts.variant.isin(names)])
+        for names in ([CONTEST_CROP], trial.altered)
+    ]
+
+    def weigh(name: str) -> dict[str, float]:
+        unaltered, altered = (float(np.dot(*side[name])) for side in sides)
+        weighted = _UNALTERED_WEIGHT * unaltered + (1 - _UNALTERED_WEIGHT) * altered
+        return {"unaltered": unaltered, "altered": altered, "weighted": weighted}
+
+    eight = {chain(name, CONTEST_CROP) for name in ALTERATIONS}
+    return Contest(
+        accuracy=weigh("accuracy"),
+        balanced_accuracy=weigh("balanced_accuracy"),
+        uses_the_eight_alterations=set(trial.altered) == eight,
+    )
+
+
+def _leaks(model: Model, trial: Trial, scored: pd.DataFrame) -> Iterator[str]:
+    if trial.trained_on:
+        yield f"{trial.trained_on} photos were left out: the model was trained on them."
+    if trial.same_shoot:
+        yield f"{trial.same_shoot} photos were left out: EXIF puts them in a training shoot."
+    related = {
+        "are in groups named like training groups. If they are the same devices, shoots or source "
+        "photos,": scored.group,
+        "are from a training shoot, by EXIF's camera and day, and their labels have no others, "
+        "so": shoots(scored),
+        "are from a training device, by EXIF's serial number. For other devices,": devices(scored),
+    }
+    for relation, names in related.items():
+        if count := model.trained_on.has_names(names).sum():
+            yield f"{count} photos {relation} the score is flattered."
+
+
+def score(store: Store, model: Model, trial: Trial, photos: pd.DataFrame) -> Summary:
     """`photos` is the trial's table after extraction, which may have found more errors."""
     sound = trial.unseen[(photos.error.iloc[trial.unseen] == "").to_numpy()]
     if not len(sound):
         raise ForensicsError(f"No photo could be analysed: {photos.error.max()}.")
-    requests = [Request(variant, sound) for variant, _ in trial.requests(model)]
-    selection = select(store, model.features, photo_digests(photos), requests)
-    verdicts = stored_verdicts(model.judge, selection, [sound] * len(requests))
-    return verdicts.assign(
-        label=photos.label.array[verdicts.photo],
-        group=given_groups(photos).numbers[verdicts.photo],
-        variant=pd.array(trial.variants, "str")[verdicts.request],
-    )
-
-
-def _contest(verdicts: pd.DataFrame, trial: Trial, task: str) -> dict[str, Any]:
-    sides = [
-        metrics.headline(verdicts[verdicts.variant.isin(names)], task)
-        for names in ([CONTEST_CROP], trial.altered)
-    ]
-    scores = {
-        name: {
-            "unaltered": sides[0][name],
-            "altered": sides[1][name],
-            "weighted": _UNALTERED_WEIGHT * sides[0][name]
-            + (1 - _UNALTERED_WEIGHT) * sides[1][name],
-        }
-        for name in ("accuracy", "balanced_accuracy")
-    }
-    complete = set(trial.altered) == {chain(name, CONTEST_CROP) for name in ALTERATIONS}
-    contest = scores | {"uses_the_eight_alterations": complete}
-    return {"weighted_accuracy": scores["accuracy"]["weighted"], "contest": contest}
-
-
-def score(store: Store, model: Model, trial: Trial, photos: pd.DataFrame) -> dict[str, Any]:
-    verdicts = trial_verdicts(store, model, trial, photos)
+    task, plan = task_named(model.task), trial.plan(model).of_photos(sound)
+    groups = find_groups(photos).numbers
+    verdicts = planned_verdicts(store, model.judge, model.features, plan, photos, groups)
     is_known, is_asked = verdicts.label.isin(model.labels), verdicts.variant.isin(trial.asked)
-    known, foreign = (
-        verdicts[is_known],
-        verdicts[~is_known & is_asked & (verdicts.best_label != "")],
-    )
-    measured = verdicts[is_known & is_asked]
+    known, measured = verdicts[is_known], verdicts[is_known & is_asked]
+    foreign = verdicts[~is_known & is_asked & (verdicts.best_label != "")]
+    if not len(foreign) and not len(measured):
+        raise ForensicsError(f"None of these photos can score a model of {quoted(model.labels)}.")
     findings = [*trial.labelled.notes, *unjudged_findings(verdicts[is_asked])]
-    if trial.trained_on:
-        findings.append(f"{trial.trained_on} photos were left out: the model was trained on them.")
-    groups = photos.group.iloc[trial.unseen]
-    if related := np.isin(group_digests(groups[groups != ""]), model.trained_on).sum():
-        findings.append(
-            f"{related} photos are in groups named like training groups. If they are the same "
-            "devices, shoots or source photos, the score is flattered."
-        )
-    record = {
+    findings += _leaks(model, trial, photos.iloc[sound])
+    record: Summary = {
         "task": model.task,
         "labels": model.labels,
-        **metrics.headline(measured, model.task),
+        **metrics.headline(measured, task),
         "held_out": "photos that the model was not trained on",
         "measured_on": ", ".join(trial.asked),
         "left_out_trained_on": trial.trained_on,
+        "left_out_same_shoot": trial.same_shoot,
         **metrics.by_label(measured, model.labels),
-        "variants": metrics.by_variant(known, model.task),
+        "variants": metrics.by_variant(known, task),
     }
-    if not len(foreign) and not len(measured):
-        raise ForensicsError(f"None of these photos can score a model of {quoted(model.labels)}.")
     if len(foreign):
         unnamed = float((~foreign.verdict.isin(model.labels)).mean())
         record["unknown_labels"] = {"photos": foreign.photo.nunique(), "unnamed": unnamed}
@@ -149,13 +155,15 @@ def score(store: Store, model: Model, trial: Trial, photos: pd.DataFrame) -> dic
             f"It knows {quoted(model.labels)}."
         )
     if trial.altered and len(known):
-        record |= _contest(known, trial, model.task)
+        record["contest"] = _contest(known, trial, task)
+        record["weighted_accuracy"] = record["contest"]["accuracy"]["weighted"]
     trained = model.record["audit"]
     if trained["shortcut"]:
         findings.append(f"In training: {trained['findings'][0]}")
-    return record | {
-        "audit": trained | {"findings": findings},
+    return {
+        **record,
+        "audit": {**trained, "findings": findings},
         "fit": model.record["fit"],
         "recipe": model.record["recipe"],
-        **run_record(photos, model.record["seed"]),
+        **metrics.run_record(photos, model.record["seed"]),
     }

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from forensics.extraction.measure import Measured, Needs, measure_pixels, survey
 from forensics.extraction.recheck import recheck
 from forensics.extraction.survey import distinct, failure_summary, pixel_counts, with_errors
 from forensics.features import feature_set
+from forensics.records import Summary
 from forensics.store.index import digests, read_index
 from forensics.store.manifest import Manifest, Segment
 from forensics.store.segment import feature_key, write_segment
@@ -33,7 +33,7 @@ class Extraction:
     def then(self, later: "Extraction") -> "Extraction":
         return Extraction(later.photos, self.fresh.union(later.fresh))
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         counts = failure_summary(self.photos)
         computed = int((self.photos.error[self.fresh] == "").sum())
         reused = counts["photos"] - counts["failed"] - computed

@@ -1,6 +1,5 @@
 """Run a job over a table of photos, with a bounded number of futures in flight."""
 
-from forensics.registry import REGISTERED
 import queue
 import time
 from collections import deque
@@ -14,6 +13,7 @@ import pandas as pd
 from forensics.errors import ForensicsError
 from forensics.extraction.batch import Job, Outcome, run_batch
 from forensics.extraction.watchdog import photo_timeout
+from forensics.registry import REGISTERED
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -58,6 +58,17 @@ class Runner:
             yield outcome
             finished += len(outcome.done) + len(outcome.errors)
             self.progress(job.title, finished, len(photos))
+
+    def gather(
+        self, job: Job, photos: pd.DataFrame, costs: pd.Series | None = None
+    ) -> tuple[dict[Any, Any], dict[Any, str]]:
+        """Each photo's result or error, by its label in the index, for results that are small."""
+        results: dict[Any, Any] = {}
+        errors: dict[Any, str] = {}
+        for outcome in self.run(job, photos, costs):
+            results.update(zip(outcome.done, outcome.result, strict=True))
+            errors.update(outcome.errors)
+        return results, errors
 
 
 class _Batches:

@@ -1,9 +1,9 @@
-"""Run splice localisation over photos, keeping each finding so that a second run resumes."""
+"""Run `locate` over photos. Workers keep each finding in the store, and draw its pictures."""
 
 import hashlib
-import json
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,97 +14,105 @@ from forensics.extraction.batch import Job
 from forensics.extraction.extract import Extraction
 from forensics.extraction.fanout import Runner
 from forensics.extraction.survey import distinct, pixel_counts, surveyed_bytes, with_errors
-from forensics.localization.locate import VERSION, locate
+from forensics.kernels.opencv import MAJOR_VERSION
+from forensics.localization.cues import CUES
+from forensics.localization.locate import VERSION, Finding, locate
 from forensics.photos.decode import DECODING_VERSION, decode
 from forensics.photos.preview import encoded, overlay
+from forensics.store.keyed import read_keyed, write_keyed
+from forensics.verdicts import NOTHING_FOUND
 
 MAPS = "maps"
-IMAGES = {"heatmap": "heatmap.png", "mask": "mask.png", "overlay": "overlay.jpg"}
-_VERSIONS = [VERSION, DECODING_VERSION]
-
-type Kept = tuple[dict[str, Any], dict[str, bytes]]  # a finding's figures, and its images
+PICTURES = {"heatmap": "heatmap.png", "mask": "mask.png", "overlay": "overlay.jpg"}
+_COLUMNS = "path sha256 status verdict score heatmap mask error overlay evidence reason".split()
 
 
-def _find(path: str, sha256: str) -> Kept:
+@dataclass(frozen=True)
+class _Kept:
+    finding: Finding
+    overlay: np.ndarray  # the bytes of a JPEG: drawing it again would need the photo
+    checksums: dict[str, str]  # of the pictures
+
+
+class Findings(NamedTuple):
+    """The findings of one store, by this version of `locate` and these cues."""
+
+    store: str
+    kind: str
+
+    @classmethod
+    def of(cls, store: str) -> "Findings":
+        cues = [(name, cue.version, cue.slope, cue.intercept) for name, cue in CUES.items()]
+        method = repr((VERSION, DECODING_VERSION, MAJOR_VERSION, cues)).encode()
+        return cls(store, f"locate-{hashlib.sha256(method).hexdigest()[:12]}")
+
+    def kept(self, sha256: str) -> _Kept | None:
+        return read_keyed(*self, sha256, _Kept)
+
+
+def _picture(kind: str, finding: Finding, preview: np.ndarray) -> bytes:
+    if kind == "overlay":
+        return preview.tobytes()
+    levels = finding.heatmap if kind == "heatmap" else finding.mask * np.uint8(255)
+    return encoded(Image.fromarray(levels), "PNG", compress_level=1)
+
+
+def _checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _find(findings: Findings, path: str, sha256: str) -> tuple[_Kept, dict[str, bytes]]:
     data = surveyed_bytes(path, sha256)
     pixels = decode(data, path)
     finding = locate(pixels)
-    mask = finding.mask.astype(np.uint8) * 255
-    images = {
-        "heatmap": encoded(Image.fromarray(finding.heatmap), "PNG", compress_level=1),
-        "mask": encoded(Image.fromarray(mask), "PNG", compress_level=1),
-        "overlay": overlay(data, pixels, finding.heatmap),
+    # A best lead tinted red would be taken for a finding.
+    shown = finding.small_heatmap * np.uint8(finding.verdict != NOTHING_FOUND)
+    preview = np.frombuffer(overlay(data, pixels, shown), np.uint8)
+    pictures = {kind: _picture(kind, finding, preview) for kind in PICTURES}
+    kept = _Kept(finding, preview, {kind: _checksum(each) for kind, each in pictures.items()})
+    write_keyed(*findings, sha256, kept)
+    return kept, pictures
+
+
+def _locate(
+    findings: Findings, folder: str, path: str, sha256: str, orientation: int
+) -> dict[str, str | float]:
+    """Returns the photo's row of results."""
+    known = findings.kept(sha256)
+    kept, fresh = (known, {}) if known else _find(findings, path, sha256)
+    finding = kept.finding
+    names = {kind: f"{MAPS}/{sha256[:2]}/{sha256[:32]}-{end}" for kind, end in PICTURES.items()}
+    for kind, name in names.items():
+        place = f"{folder}/{name}"
+        if not files.exists(place) or _checksum(files.read(place)) != kept.checksums[kind]:
+            files.write(place, fresh.get(kind) or _picture(kind, finding, kept.overlay))
+    sentences = finding.sentences(orientation)
+    return {
+        "is_fresh": bool(fresh),
+        "verdict": finding.verdict,
+        "score": finding.score,
+        **names,
+        "evidence": " ".join(sentences),
+        "reason": "" if finding.verdict == NOTHING_FOUND else sentences[0],
+        **{f"evidence_{each.cue}": each.chance for each in finding.cues if each.applied},
     }
-    evidence = " ".join(finding.evidence)
-    return {"verdict": finding.verdict, "score": float(finding.score), "evidence": evidence}, images
-
-
-def _name(sha256: str, ending: str) -> str:
-    return f"{MAPS}/{sha256[:2]}/{sha256[:32]}-{ending}"
-
-
-def _checksum(kept: Kept) -> str:
-    figures, images = kept
-    described = json.dumps([_VERSIONS, figures]).encode()
-    return hashlib.sha256(b"".join([described, *images.values()])).hexdigest()
-
-
-def _keep(folder: str, sha256: str, kept: Kept) -> None:
-    for kind, data in kept[1].items():
-        files.write(f"{folder}/{_name(sha256, IMAGES[kind])}", data)
-    record = json.dumps({"finding": kept[0], "sha256": _checksum(kept)})
-    files.write(f"{folder}/{_name(sha256, 'finding.json')}", record.encode())
-
-
-def _recall(folder: str, sha256: str) -> Kept | None:
-    """A finding that is whole, and from this version of the method."""
-    try:
-        record = json.loads(files.read(f"{folder}/{_name(sha256, 'finding.json')}"))
-        images = {
-            kind: files.read(f"{folder}/{_name(sha256, end)}") for kind, end in IMAGES.items()
-        }
-        kept = record["finding"], images
-        return kept if record["sha256"] == _checksum(kept) else None
-    except (FileNotFoundError, ValueError, KeyError):
-        return None
 
 
 def find_splices(
-    runner: Runner, photos: pd.DataFrame, folders: Sequence[str]
+    runner: Runner, photos: pd.DataFrame, findings: Findings, folder: str
 ) -> tuple[Extraction, pd.DataFrame]:
-    """Keep findings in every folder. Returns the work done, and a result row for each photo."""
-    contents, found = distinct(photos), {}
-    for sha256 in contents.sha256:
-        copies = {folder: _recall(folder, sha256) for folder in folders}
-        if kept := next(filter(None, copies.values()), None):
-            found[sha256] = kept[0]
-            for folder in (folder for folder, copy in copies.items() if not copy):
-                _keep(folder, sha256, kept)
-    missing = contents[~contents.sha256.isin(list(found))]
-    errors: dict[int, str] = {}
-    job = Job("Locating splices", _find)
-    for outcome in runner.run(job, missing[["path", "sha256"]], pixel_counts(missing)):
-        errors |= outcome.errors
-        for sha256, kept in zip(photos.sha256[outcome.done], outcome.result, strict=True):
-            found[sha256] = kept[0]
-            for folder in folders:
-                _keep(folder, sha256, kept)
+    """Returns the work done, and a result row for each photo. The pictures go into `folder`."""
+    contents = distinct(photos).join(photos.orientation)
+    job = Job("Locating splices", partial(_locate, findings, folder))
+    given = contents[["path", "sha256", "orientation"]]
+    found, errors = runner.gather(job, given, pixel_counts(contents))
     photos = with_errors(photos, errors)
-    return Extraction(photos, missing.index), _results(photos, found)
-
-
-def _results(photos: pd.DataFrame, found: dict[str, dict[str, Any]]) -> pd.DataFrame:
-    rows = (
-        {"status": "failed"}
-        if error
-        else {"status": "ok", **found[sha256]}
-        | {k: _name(sha256, end) for k, end in IMAGES.items()}
-        for sha256, error in zip(photos.sha256, photos.error, strict=True)
+    words, chances = ["verdict", *PICTURES, "evidence", "reason"], [f"evidence_{n}" for n in CUES]
+    rows = pd.DataFrame(found.values(), photos.sha256[list(found)], [*words, "score", *chances])
+    rows = rows.reindex(photos.sha256.where(photos.error == "")).set_axis(photos.index)
+    rows[words] = rows[words].astype("str").fillna("")
+    rows = rows.join(photos[["path", "sha256", "error"]]).assign(
+        status=np.where(photos.error == "", "ok", "failed")
     )
-    text = ["status", "verdict", *IMAGES, "evidence"]
-    table = pd.DataFrame(rows, photos.index, [*text, "score"]).fillna(dict.fromkeys(text, ""))
-    columns = ["status", "verdict", "score", "heatmap", "mask"]
-    return pd.concat(
-        [photos[["path", "sha256"]], table[columns], photos.error, table[["overlay", "evidence"]]],
-        axis=1,
-    )
+    fresh = pd.Index([at for at, row in found.items() if row["is_fresh"]], int)
+    return Extraction(photos, fresh), rows[[*_COLUMNS, *chances]]

@@ -1,14 +1,12 @@
 """Name the workers that could not do the job, before any of it starts."""
 
-from importlib import metadata
-from forensics import registry
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import forensics
-from forensics import files
+from forensics import files, registry
 from forensics.errors import ForensicsError
 from forensics.store.store import Store
 

@@ -17,6 +17,7 @@ from forensics.extraction.fanout import Runner
 from forensics.photos.decode import photo_bytes, unreadable
 from forensics.photos.header import Header, read_header
 from forensics.photos.limits import MAX_FILE_BYTES, refuse_small
+from forensics.records import Summary
 
 # `tables` is a checksum of the JPEG tables here, 0 for none: the text would outweigh the rest.
 _BLANK: dict[str, Any] = {"sha256": "", "error": "", **Header()._asdict(), "tables": 0}
@@ -102,7 +103,7 @@ def with_errors(photos: pd.DataFrame, errors: dict[int, str]) -> pd.DataFrame:
     return photos.assign(error=photos.sha256.map(by_content).fillna(photos.error))
 
 
-def failure_summary(photos: pd.DataFrame) -> dict[str, Any]:
+def failure_summary(photos: pd.DataFrame) -> Summary:
     failed = photos.loc[photos.error != "", ["path", "error"]]
     listed = failed[:_MOST_FAILURES_SHOWN].assign(status="failed").to_dict("records")
     return {"photos": len(photos), "failed": len(failed), "failures": listed}

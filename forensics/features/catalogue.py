@@ -89,7 +89,9 @@ class FeatureSet:
         pixels = np.require(pixels, requirements=["C", "W"])
         values = np.asarray(self.definition.compute(pixels, **dict(self.parameters)), np.float32)
         if values.shape != (self.size,):
-            raise UsageError(f"'{self.name}' has {self.size} names, but gave {values.shape} values.")
+            raise UsageError(
+                f"'{self.name}' has {self.size} names, but gave {values.shape} values."
+            )
         return values
 
 

@@ -1,9 +1,9 @@
 """Local binary patterns (LBP) of each colour's noise."""
 
-from forensics.features.catalogue import Features, joined_names
 import numpy as np
 
 from forensics.errors import UsageError
+from forensics.features.catalogue import Features, joined_names
 from forensics.kernels.bits import count_ones
 from forensics.kernels.jit import kernel
 from forensics.kernels.lanes import load, sign_bits, store

@@ -5,9 +5,9 @@ afterwards, and the cut around it, fill them again. Each patch is compared with 
 fine statistics of a whole photo mostly describe the encoder that saved it.
 """
 
-from forensics.features.catalogue import Features, joined_names
 import numpy as np
 
+from forensics.features.catalogue import Features, joined_names
 from forensics.jpeg.block_dct import BLOCK, block_dct
 from forensics.kernels.opencv import cv2
 from forensics.localization.regions import resize, shrink_to

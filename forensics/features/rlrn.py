@@ -5,9 +5,9 @@ Runs are not followed one by one. A bit per pixel says "the next difference is t
 length n holds max(n - k, 0) of them, so the second difference of `windows` counts the runs.
 """
 
-from forensics.features.catalogue import Features, joined_names
 import numpy as np
 
+from forensics.features.catalogue import Features, joined_names
 from forensics.kernels.bits import count_ones, pack_flags
 from forensics.kernels.jit import kernel
 

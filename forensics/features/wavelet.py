@@ -1,15 +1,14 @@
 """Statistics of each colour's wavelet bands: moments, predictor errors and co-occurrences."""
 
-from forensics.features.catalogue import Features, joined_names
 from collections.abc import Iterator
 
 import numpy as np
 
+from forensics.features.catalogue import Features, joined_names
 from forensics.kernels.haralick import STATISTICS, TALLY_SIZE, add_neighbours, add_statistics
 from forensics.kernels.moments import POWERS, add_row_powers, moments
 from forensics.kernels.predictor import NEIGHBOURS, Family, add_errors, add_products, fit_weights
 from forensics.kernels.pyramid import Level, Pyramid
-
 
 STEPS = (1, 4, 16)  # units of the co-occurrence levels, which grow with scale as coefficients do
 _ORIENTATIONS = 3  # horizontal, vertical and diagonal

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from forensics.judges.judge import INCONCLUSIVE, Judge
+from forensics.judges.judge import Judge, Judgement
+from forensics.verdicts import INCONCLUSIVE
 
 if TYPE_CHECKING:
     from forensics.store.selection import Selection
@@ -14,20 +15,23 @@ TOO_SMALL = "too small or too clipped for this model"
 
 
 def verdict_table(judge: Judge, values: np.ndarray, pictures: np.ndarray) -> pd.DataFrame:
-    """A row for each picture: verdict, best_label and p_<label>."""
-    probabilities, verdicts = np.empty((0, len(judge.classes_))), np.empty(0, str)
+    """A row for each picture: verdict, best_label, p_<label>, reason and evidence_<sign>."""
+    found = Judgement(np.empty((0, len(judge.labels))), np.empty(0, str))
     if len(pictures):
-        judgement = judge.judge(values, pictures)
-        probabilities, verdicts = judgement.probabilities, judgement.verdicts
-    best = judge.classes_[probabilities.argmax(axis=1)]
-    answers = pd.DataFrame({"verdict": verdicts, "best_label": best}, dtype="str")
-    columns = [f"p_{label}" for label in judge.classes_]
-    return answers.join(pd.DataFrame(probabilities, columns=columns, dtype=float))
+        found = judge.judge(values, pictures)
+    best = np.array(judge.labels)[found.probabilities.argmax(axis=1)]
+    words = pd.DataFrame({"verdict": found.verdicts, "best_label": best, "reason": found.reasons})
+    words = words.astype("str")
+    chances = pd.DataFrame(found.probabilities, columns=list(judge.labels), dtype=float)
+    signs = {name: np.where(applied, strengths, np.nan) for name, strengths, applied in found.signs}
+    evidence = pd.DataFrame(signs, words.index, list(judge.SIGNS), float).add_prefix("evidence_")
+    return pd.concat([words.iloc[:, :2], chances.add_prefix("p_"), words.reason, evidence], axis=1)
 
 
 def with_unjudged(table: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
     """A row for everything that was asked about. What gave no picture is inconclusive."""
-    return table.reindex(index).fillna({"verdict": INCONCLUSIVE, "best_label": ""})
+    blanks = {"verdict": INCONCLUSIVE, "best_label": "", "reason": f"The photo is {TOO_SMALL}."}
+    return table.reindex(index).fillna(blanks)
 
 
 def stored_verdicts(judge: Judge, selection: "Selection", asked: list[np.ndarray]) -> pd.DataFrame:

@@ -1,48 +1,60 @@
-"""What the cues found, in plain words."""
+"""What one cue found in one photo: whether it applied, how strong it is, and where."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from forensics.localization.fusion import CONVINCING
+from forensics.kernels.opencv import cv2
 from forensics.localization.reading import Reading
 
-NOTHING_FOUND = (
-    "No cue found a convincing sign of alteration. That does not prove the photo authentic."
-)
-_WORTH_MENTIONING = 0.1
-_PLACES = (
-    ("top left", "top", "top right"),
-    ("left", "centre", "right"),
-    ("bottom left", "bottom", "bottom right"),
-)
+_LEAST_SHARE = 0.1  # of a region, for one of its pieces to be named
+_MOST_SPOTS = 4
 
 
-def describe(readings: dict[str, Reading], chances: dict[str, float]) -> tuple[str, ...]:
-    """A sentence for each cue that has something to say, the most convincing first."""
-    sentences = [
-        _sentence(readings[name], chance)
-        for name, chance in chances.items()
-        if chance >= _WORTH_MENTIONING
-    ]
-    if max(chances.values()) < CONVINCING:
-        sentences.append(NOTHING_FOUND)
-    return tuple(sentences)
+@dataclass(frozen=True)
+class Spot:
+    """One piece of a region, on the photo's stored pixel grid."""
+
+    box: tuple[float, float, float, float]  # left, top, right and bottom, as shares of the photo
+    ninth: int  # the cell of a 3×3 grid that it lies in, in reading order
 
 
-def _sentence(reading: Reading, chance: float) -> str:
-    weight = "Strong" if chance >= 0.9 else "Fair" if chance >= CONVINCING else "Weak"
-    share = reading.region.mean()
-    size = f"{share:.0%}" if share >= 0.01 else "under 1%"
-    where = f"a region at the {_place(reading.region)} ({size} of the photo)"
-    sentence = f"{weight} sign: {where} {reading.claim}."
-    if reading.twin is not None and reading.twin.any():
-        sentence += f" Its match is at the {_place(reading.twin)}; either could be the original."
-    return sentence
+@dataclass(frozen=True)
+class Evidence:
+    cue: str
+    obstacle: str  # why the cue did not apply; empty if it did
+    strength: float  # on the cue's own scale
+    chance: float  # from 0 to 1, on a scale that the cues share
+    claim: str
+    share: float  # of the photo, that the region covers
+    spots: tuple[Spot, ...]  # the region's pieces, largest first
+    twin: tuple[Spot, ...]  # for a copy, those of what it matches
+
+    @classmethod
+    def of(cls, cue: str, reading: Reading, chance: float) -> Self:
+        found = float(reading.strength), chance, reading.claim, float(reading.region.mean())
+        twin = () if reading.twin is None else _spots(reading.twin)
+        return cls(cue, reading.obstacle, *found, _spots(reading.region), twin)
+
+    @property
+    def applied(self) -> bool:
+        return not self.obstacle
 
 
-def _place(region: np.ndarray) -> str:
-    middles = (
-        np.average(np.arange(len(profile)) + 0.5, weights=profile) / len(profile)
-        for profile in (region.sum(axis=1), region.sum(axis=0))
-    )
-    row, column = (int(3 * middle) for middle in middles)
-    return _PLACES[row][column]
+def _spots(region: np.ndarray) -> tuple[Spot, ...]:
+    marked = region > region.max() / 2
+    _, pieces, measures, _ = cv2.connectedComponentsWithStats(marked.view(np.uint8))
+    areas = measures[1:, cv2.CC_STAT_AREA]
+    largest = np.argsort(-areas, kind="stable")[:_MOST_SPOTS]
+    named = largest[areas[largest] >= _LEAST_SHARE * areas.max(initial=0)]
+    return tuple(_spot(pieces == 1 + number) for number in named)
+
+
+def _spot(piece: np.ndarray) -> Spot:
+    """Named by its own pixel nearest its middle, since a bent piece's middle lies outside it."""
+    points, size = np.argwhere(piece), np.array(piece.shape)
+    middle = points[((points - points.mean(axis=0)) ** 2).sum(axis=1).argmin()]
+    row, column = (3 * (middle + 0.5) // size).astype(int)
+    (top, left), (bottom, right) = points.min(axis=0) / size, (points.max(axis=0) + 1) / size
+    return Spot((left, top, right, bottom), int(3 * row + column))

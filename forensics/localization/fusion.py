@@ -1,15 +1,12 @@
 """Weigh the cues against one another, into one score, one mask and one heat map."""
 
-from forensics.localization.cues import CUES
 import dataclasses
-import functools
-import json
-from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
 
 from forensics.kernels.opencv import cv2
+from forensics.localization.cues import CUES
 from forensics.localization.reading import Reading
 from forensics.localization.regions import blur, resize
 from forensics.localization.snapping import snap

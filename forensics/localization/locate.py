@@ -1,17 +1,19 @@
 """From a photo's pixels to a verdict, a mask and the reasons for them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from forensics.kernels.opencv import cv2
-from forensics.localization import fusion
+from forensics.localization import fusion, wording
 from forensics.localization.cues import read_cues
-from forensics.localization.evidence import describe
+from forensics.localization.evidence import Evidence
 from forensics.localization.regions import resize, shrink_to
-from forensics.photos.limits import MIN_SIDE
+from forensics.photos.limits import MIN_SIDE, checked_pixels
+from forensics.verdicts import INCONCLUSIVE, NOTHING_FOUND, SPLICED
 
-VERSION = 1
+VERSION = 2
 # From this score up to `fusion.CONVINCING`, the verdict is inconclusive.
 DOUBTFUL = 0.3
 # Cues read the photo itself; only the maps of a larger one are drawn at this size and enlarged.
@@ -21,44 +23,79 @@ _LEAST_DETAIL = 0.002  # The share of pixels that must differ from their neighbo
 
 @dataclass(frozen=True)
 class Finding:
-    """What `locate` makes of a photo. Both maps are on its stored pixel grid."""
+    """What `locate` makes of a photo.
 
-    heatmap: np.ndarray  # uint8; white is suspect
-    mask: np.ndarray  # bool; the most suspect region, whatever the verdict
-    score: float  # 0 to 1
-    verdict: str  # "authentic", "spliced" or "inconclusive"
-    evidence: tuple[str, ...]
+    Attributes:
+        verdict: `spliced`, `nothing_found` or `inconclusive`.
+        score: From 0 to 1; higher is more suspect.
+        cues: What each cue found, the most convincing first.
+        obstacle: Why the photo could not be examined at all, if so.
+    """
+
+    verdict: str
+    score: float
+    cues: tuple[Evidence, ...]
+    obstacle: str
+    shape: tuple[int, int]
+    small_heatmap: np.ndarray
+    small_mask: np.ndarray
+
+    @cached_property
+    def heatmap(self) -> np.ndarray:
+        """uint8, on the grid of the pixels that were given; white is suspect."""
+        return resize(self.small_heatmap, self.shape)
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """bool, on the same grid: the most suspect region, whatever the verdict."""
+        return resize(self.small_mask.view(np.uint8), self.shape).view(bool)
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        """In sentences, about the pixels the way up that they were given."""
+        return self.sentences()
+
+    def sentences(self, orientation: int = 1) -> tuple[str, ...]:
+        """The evidence, about a photo that is shown with this EXIF orientation."""
+        if self.obstacle:
+            return (self.obstacle,)
+        signs = [] if self.verdict == NOTHING_FOUND else wording.signs(self.cues, orientation)
+        caveats = [] if self.verdict == SPLICED else [wording.NO_PROOF]
+        return (*signs, *wording.obstacles(self.cues), *caveats)
 
 
 def locate(pixels: np.ndarray) -> Finding:
-    """Look for pasted and copied regions in a uint8 H×W×3 photo."""
-    shape = pixels.shape[:2]
-    if min(shape) < MIN_SIDE:
-        return _no_answer(shape, f"The photo is under {MIN_SIDE} px on a side: too small to judge.")
-    pixels = np.ascontiguousarray(pixels)
-    canvas = shrink_to(pixels, _CANVAS_PIXELS)
+    """Look for pasted and copied regions, with every cue that is installed or registered.
+
+    Args:
+        pixels: A uint8 array: H×W×3, or H×W for grey, or H×W×4, whose alpha is dropped.
+    """
+    pixels = np.asarray(pixels)
+    if pixels.ndim == 2 or pixels.shape[2:] == (1,):
+        pixels = np.dstack([pixels] * 3)
+    pixels = np.ascontiguousarray(pixels[..., :3] if pixels.shape[2:] == (4,) else pixels)
+    if pixels.ndim == 3 and 0 < min(pixels.shape[:2]) < MIN_SIDE:
+        return _no_answer(
+            pixels, f"The photo is under {MIN_SIDE} px on a side: too small to judge."
+        )
+    canvas = shrink_to(checked_pixels(pixels), _CANVAS_PIXELS)
     if _is_flat(canvas):
-        return _no_answer(shape, "The photo is flat: it has no noise or detail to examine.")
+        return _no_answer(pixels, "The photo is flat: it has no noise or detail to examine.")
     readings = read_cues(pixels)
     readings["copy_move"] = fusion.tell_copy_from_source(
         readings["copy_move"], readings["jpeg_history"]
     )
     chances = fusion.weigh(readings)
     mask = fusion.draw_mask(readings, chances, canvas, len(canvas) / len(pixels))
-    score = max(chances.values())
-    return Finding(
-        heatmap=resize(fusion.draw_heat(readings, chances, mask), shape),
-        mask=resize(mask.view(np.uint8), shape).view(bool),
-        score=score,
-        verdict=_verdict(score),
-        evidence=describe(readings, chances),
-    )
+    heat, score = fusion.draw_heat(readings, chances, mask), max(chances.values())
+    cues = tuple(Evidence.of(name, readings[name], chance) for name, chance in chances.items())
+    return Finding(_verdict(score), score, cues, "", pixels.shape[:2], heat, mask)
 
 
 def _verdict(score: float) -> str:
     if score >= fusion.CONVINCING:
-        return "spliced"
-    return "inconclusive" if score >= DOUBTFUL else "authentic"
+        return SPLICED
+    return INCONCLUSIVE if score >= DOUBTFUL else NOTHING_FOUND
 
 
 def _is_flat(pixels: np.ndarray) -> bool:
@@ -66,5 +103,6 @@ def _is_flat(pixels: np.ndarray) -> bool:
     return int(np.count_nonzero(steps)) < _LEAST_DETAIL * pixels.size
 
 
-def _no_answer(shape: tuple[int, ...], reason: str) -> Finding:
-    return Finding(np.zeros(shape, np.uint8), np.zeros(shape, bool), 0.0, "inconclusive", (reason,))
+def _no_answer(pixels: np.ndarray, obstacle: str) -> Finding:
+    blank = np.zeros((1, 1), np.uint8)
+    return Finding(INCONCLUSIVE, 0.0, (), obstacle, pixels.shape[:2], blank, blank > 0)

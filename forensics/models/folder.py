@@ -1,64 +1,56 @@
 """A model on disk: `model.json` names the other files, so replacing it replaces the model."""
 
 import hashlib
-import io
 import json
-import zipfile
-from importlib import metadata
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from forensics import __version__, files, outputs
-from forensics.errors import ForensicsError
-from forensics.extraction.measure import feature_rows
+from forensics import files
+from forensics.arrays import Arrays, assembled, packed, taken_apart, unpacked
+from forensics.datasets.seen import Seen
+from forensics.errors import ForensicsError, UsageError
 from forensics.features import feature_set
+from forensics.judges.kinds import judge_class
 from forensics.models.model import Model
-from forensics.models.trusted import TRUSTED_TYPES
+from forensics.models.probe import Examples, Probe
 from forensics.photos.decode import DECODING_VERSION
-from forensics.photos.variants import chain, expand
+from forensics.photos.variants import expand
+from forensics.tasks import task_named
 
-FORMAT = 1
+FORMAT = 2
 CARD = "model.json"
 FILES = (CARD, "data")
-_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "skops", "pillow", "dask-ml", "zarr")
-_PROBE_SIDE = 512
-_PROBE_SUMS = 16
+_ARRAYS = "arrays.npz"
 
 
-def versions() -> dict[str, str]:
-    return {"forensics": __version__} | {name: metadata.version(name) for name in _LIBRARIES}
+class Saved(NamedTuple):
+    """A model's files as they are on disk, checked against their checksums."""
+
+    card: dict[str, Any]
+    contents: dict[str, bytes]
 
 
-def _feature_versions(features: tuple[str, ...]) -> dict[str, int]:
-    return {spec: feature_set(spec).version for spec in features} | {"decoding": DECODING_VERSION}
+def _feature_versions(features: Sequence[str]) -> dict[str, str]:
+    versions = {spec: feature_set(spec).version for spec in features}
+    return versions | {"decoding": str(DECODING_VERSION)}
 
 
-def _probe(model: Model) -> dict[str, list[float]]:
-    """The model's features and answer for a fixed image, which changed code would alter."""
-    rows, columns, colours = np.indices((_PROBE_SIDE, _PROBE_SIDE, 3), sparse=True)
-    # RandomState, because NumPy promises never to change its stream.
-    noise = np.random.RandomState(0).randint(0, 12, (_PROBE_SIDE, _PROBE_SIDE, 3))
-    pixels = (40 + (rows // 3 + columns // 5 + 30 * colours) % 160 + noise).astype(np.uint8)
-    # Saved as a JPEG, or the choice of its grid would hang on rounding errors.
-    values = feature_rows(pixels, model.features, chain("jpeg90", model.tiling))
-    answer = model.judged([values], ["probe"]).filter(regex="^p_").to_numpy()
-    sums = [float(np.log1p(np.abs(part)).sum()) for part in np.array_split(values, _PROBE_SUMS, 1)]
-    return {"features": sums, "probabilities": answer.ravel().tolist()}
-
-
-def save_model(model: Model, place: files.Place) -> None:
-    import skops.io
-
-    folder = outputs.claim_folder(place, FILES)
-    trained_on = io.BytesIO()
-    np.save(trained_on, model.trained_on)
-    contents = {
-        "judge.skops": skops.io.dumps(model.judge, compression=zipfile.ZIP_STORED),
-        "photos.npy": trained_on.getvalue(),
+def _data_paths(folder: str, card: dict[str, Any]) -> dict[str, str]:
+    hashes = card["files"].items()
+    return {
+        name: f"{folder}/data/{bytes.fromhex(sha256)[:8].hex()}-{files.name_of(name)}"
+        for name, sha256 in hashes
     }
-    hashes = {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
+
+
+def save_model(model: Model, examples: Examples, folder: str) -> None:
+    """The caller has claimed the folder, and holds its lock."""
+    arrays: Arrays = {}
+    judge = model.judge
+    parts = {"judge": judge, "probe": Probe.of(model, examples), "trained_on": model.trained_on}
+    settings: Any = taken_apart(parts, arrays)
+    data = packed(arrays)
     card = {
         "format": FORMAT,
         "task": model.task,
@@ -67,25 +59,24 @@ def save_model(model: Model, place: files.Place) -> None:
         "tiling": model.tiling,
         "feature_versions": _feature_versions(model.features),
         "cameras": model.cameras,
-        "files": hashes,
-        "probe": _probe(model),
+        "kind": judge.KIND,
+        "version": judge.VERSION,
+        **settings,
+        "files": {_ARRAYS: hashlib.sha256(data).hexdigest()},
         "record": model.record,
     }
-    paths = {_data_path(folder, name, hashes[name]): data for name, data in contents.items()}
-    for path, data in paths.items():
-        files.write(path, data)
+    # Only the files of the model being replaced are deleted: others may be another writer's.
+    replaced: set[str] = set()
+    with suppress(FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
+        replaced.update(_data_paths(folder, json.loads(files.read(f"{folder}/{CARD}"))).values())
+    path = _data_paths(folder, card)[_ARRAYS]
+    files.write(path, data)
     files.write(f"{folder}/{CARD}", json.dumps(card, indent=1).encode())
-    current = set(map(files.name_of, paths))
-    for old in list(files.entries(f"{folder}/data")):
-        if old.path.endswith(tuple(contents)) and files.name_of(old.path) not in current:
-            files.remove(old.path)
+    for old in replaced - {path}:
+        files.remove(old)
 
 
-def _data_path(folder: str, name: str, sha256: str) -> str:
-    return f"{folder}/data/{bytes.fromhex(sha256)[:8].hex()}-{name}"
-
-
-def _read(folder: str) -> tuple[dict[str, Any], dict[str, bytes]]:
+def _read(folder: str) -> Saved:
     if not files.exists(f"{folder}/{CARD}"):
         raise ForensicsError(f"{folder} is not a model: it has no {CARD}. `train` makes one.")
     text = files.read(f"{folder}/{CARD}")
@@ -96,55 +87,79 @@ def _read(folder: str) -> tuple[dict[str, Any], dict[str, bytes]]:
             f"format {FORMAT}. Upgrade forensics."
         )
     contents = {}
-    for name in ("judge.skops", "photos.npy"):
+    for name, path in _data_paths(folder, card).items():
         try:
-            contents[name] = files.read(_data_path(folder, name, card["files"][name]))
+            contents[name] = files.read(path)
         except FileNotFoundError:
             if files.read(f"{folder}/{CARD}") != text:  # It was replaced while being read.
                 return _read(folder)
             raise
         if hashlib.sha256(contents[name]).hexdigest() != card["files"][name]:
             raise ValueError(f"{name} fails its checksum")
-    return card, contents
+    return Saved(card, contents)
 
 
-def _trusted_judge(folder: str, data: bytes) -> Any:
-    import skops.io
-
-    if foreign := set(skops.io.get_untrusted_types(data=data)) - TRUSTED_TYPES:
-        raise ForensicsError(
-            f"{folder} was not loaded: it asks for {', '.join(sorted(foreign))}, which no model "
-            "of this program holds."
-        )
-    return skops.io.loads(data, trusted=list(TRUSTED_TYPES))
-
-
-def load_model(place: files.Place) -> Model:
-    """Load a model folder, running no code from it, and check that it answers as it did."""
-    folder = files.absolute(place)
+def _checked_features(folder: str, card: dict[str, Any]) -> tuple[str, ...]:
     try:
-        card, contents = _read(folder)
-        features = tuple(card["features"])
-        if card["feature_versions"] != _feature_versions(features):
-            raise ForensicsError(f"{folder} needs other versions of its feature sets. Retrain it.")
-        model = Model(
-            card["task"],
-            features,
-            expand([card["tiling"]])[0],
-            _trusted_judge(folder, contents["judge.skops"]),
-            card["cameras"],
-            np.load(io.BytesIO(contents["photos.npy"]), allow_pickle=False),
-            card["record"],
+        versions = _feature_versions(card["features"])
+        expand([card["tiling"]])
+    except UsageError as error:
+        raise ForensicsError(f"{folder} needs a plug-in that is not installed. {error}") from None
+    for name, version in versions.items():
+        if (needed := str(card["feature_versions"][name])) != version:
+            raise ForensicsError(
+                f"{folder} needs other versions of its feature sets: {name} is at {version}, not "
+                f"{needed}. Retrain it, or install the versions listed in its {CARD}."
+            )
+    return tuple(card["features"])
+
+
+def _opened(folder: str, trust: bool) -> tuple[Model, Probe]:
+    card, contents = _read(folder)
+    if card["format"] == 1:
+        from forensics.models.format1 import migrated
+
+        card, arrays = migrated(card, contents)
+    else:
+        arrays = unpacked(contents[_ARRAYS])
+    if not (kind := judge_class(card["kind"], card["version"])):
+        raise ForensicsError(
+            f"{folder} has version {card['version']} of a '{card['kind']}' judge, which this "
+            "version lacks. Upgrade forensics."
         )
-        now, then = _probe(model), card["probe"]
-        same = all(np.allclose(now[key], then[key], rtol=0.01, atol=0.02) for key in now)
+    judge = assembled(kind, card["judge"], arrays)
+    if (types := getattr(judge, "outside_types", ())) and not trust:
+        raise ForensicsError(
+            f"{folder} was not loaded: it would run {', '.join(types)}. If you trust whoever "
+            "made it, pass --trust, or trust=True in Python."
+        )
+    if list(judge.labels) != card["labels"]:
+        raise ValueError("its labels are not its judge's")
+    described = task_named(card["task"]).name, _checked_features(folder, card), card["tiling"]
+    trained_on = assembled(Seen, card["trained_on"], arrays)
+    model = Model(*described, judge, card["cameras"], trained_on, card["record"])
+    return model, assembled(Probe, card["probe"], arrays)
+
+
+def load_model(folder: files.Place, *, trust: bool = False) -> Model:
+    """Load a model, and check that it still gives the answers that it gave when it was saved.
+
+    Args:
+        folder: The path or URL of a folder that `train` or a rebuild wrote.
+        trust: Allow a model whose recipe named a classifier by its import path. That runs the
+            classifier's code on the model's data; no other model can run anything.
+    """
+    folder = files.absolute(folder)
+    try:
+        model, probe = _opened(folder, trust)
+        same = probe.holds_for(model)
     except ForensicsError:
         raise
     except Exception as error:
-        raise ForensicsError(f"{folder} is a damaged model ({error!r}). Retrain it.") from None
-    if not same or model.labels != card["labels"]:
+        raise ForensicsError(f"{folder} is a damaged model ({error!r:.200}). Retrain it.") from None
+    if not same:
         raise ForensicsError(
             f"{folder} no longer gives the answer that it gave when saved. Retrain it, or "
-            f"install the versions listed in {Path(folder) / CARD}."
+            f"install the versions listed in its {CARD}."
         )
     return model

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from forensics.datasets.seen import Seen
 from forensics.errors import PhotoError
 from forensics.extraction.batch import Job
 from forensics.extraction.fanout import Runner
@@ -21,8 +22,9 @@ from forensics.judges.judge import Judge
 from forensics.judges.tables import TOO_SMALL, stored_verdicts, verdict_table, with_unjudged
 from forensics.photos.limits import checked_pixels
 from forensics.photos.source import list_source
+from forensics.records import Summary
 from forensics.store.store import Store
-from forensics.tasks.exif_check import exif_check
+from forensics.tasks import task_named
 
 type Photo = Place | np.ndarray
 
@@ -33,20 +35,36 @@ def _rows_of_file(features: Sequence[str], tiling: str, path: str, sha256: str) 
 
 @dataclass(frozen=True)
 class Model:
+    """A trained model, as `load_model` gives it.
+
+    Attributes:
+        task: `camera` or `splice`.
+        features: The feature sets that it reads, side by side.
+        record: How it was trained, and what it scored: the keys of its `report.json`.
+    """
+
     task: str
     features: tuple[str, ...]
     tiling: str
     judge: Judge
     cameras: dict[str, list[str]]  # the EXIF cameras of each label's training photos
-    trained_on: np.ndarray  # the SHA-256 digests of photos, and of the names of their groups
-    record: dict[str, Any]  # how it was trained, and what it scored
+    trained_on: Seen
+    record: Summary
 
     @property
     def labels(self) -> list[str]:
-        return self.judge.classes_.tolist()
+        """The labels that it was trained on, in the order of the `p_` columns."""
+        return list(self.judge.labels)
 
     def predict(self, photos: Photo | Iterable[Photo]) -> pd.DataFrame:
-        """A row for each photo, in order. Takes paths, folders, manifests and H×W×3 arrays."""
+        """Give a verdict for each photo, in this process.
+
+        Args:
+            photos: Paths, folders, manifests and H×W×3 uint8 arrays, alone or in a list.
+
+        Returns:
+            A row for each photo, in the order given. A bad photo is a `failed` row.
+        """
         is_array = isinstance(photos, np.ndarray) and photos.dtype.kind not in "OUT"
         alone = isinstance(photos, str | os.PathLike) or (is_array and np.ndim(photos) != 4)  # type: ignore[arg-type]
         given: Iterable[Any] = [photos] if alone else photos  # type: ignore[assignment]
@@ -109,12 +127,11 @@ class Model:
         """The documented row for each photo, from verdicts by hash."""
         failed = photos.error != ""
         answers = with_unjudged(judged, pd.Index(photos.sha256.mask(failed))).set_axis(photos.index)
-        answers["verdict"] = answers.verdict.mask(failed, "")
+        answers.loc[failed, ["verdict", "reason"]] = ""
         table = photos[["path", "sha256"]].assign(status=np.where(failed, "failed", "ok"))
-        table = table.join(answers)
+        added = answers.filter(regex="^(reason$|evidence_)")
+        table = table.join(answers.drop(columns=added.columns))
         table["note"] = np.where(~failed & (answers.best_label == ""), TOO_SMALL, "")
-        if self.task == "camera":
-            pairs = zip(table.verdict, photos.camera, strict=True)
-            table["exif_camera"] = photos.camera
-            table["exif_check"] = [exif_check(*pair, self.cameras) for pair in pairs]
-        return table.assign(error=photos.error)
+        table = task_named(self.task).columns(table.join(added), photos, self.cameras)
+        first = table.columns.drop(added.columns)
+        return table.assign(error=photos.error)[[*first, "error", *added]]

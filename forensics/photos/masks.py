@@ -28,18 +28,22 @@ def read_mask(path: str, shape: tuple[int, ...], orientation: int = 1) -> np.nda
     """
     if not path:
         raise PhotoError("no mask is given")
-    path = files.absolute(path)
-    try:
-        data = photo_bytes(path)
-        with open_image(io.BytesIO(data), path) as image:
-            own, is_lossy = orientation_of(image), image.format in _LOSSY
-            samples = _samples(image, data)
-    except PhotoError as error:
-        raise PhotoError(f"{path}: {error}") from None
-    truth = _placed(_forged(samples, is_lossy), own, tuple(shape[:2]), orientation)
+    samples, own, is_lossy = mask_samples(files.absolute(path))
+    truth = on_photo_grid(_forged(samples, is_lossy), own, tuple(shape[:2]), orientation)
     if truth.all() or not truth.any():
         raise PhotoError("the mask covers everything" if truth.any() else "the mask is empty")
     return np.ascontiguousarray(truth)
+
+
+def mask_samples(path: str) -> tuple[np.ndarray, int, bool]:
+    """A mask's samples, its own EXIF orientation, and whether its format is lossy."""
+    try:
+        data = photo_bytes(path)
+        with open_image(io.BytesIO(data), path) as image:
+            own = orientation_of(image)
+            return _samples(image, data), own, image.format in _LOSSY
+    except PhotoError as error:
+        raise PhotoError(f"{path}: {error}") from None
 
 
 def _samples(image: Image.Image, data: bytes) -> np.ndarray:
@@ -106,7 +110,9 @@ def _refuse_colours(samples: np.ndarray, bright: np.ndarray, half: int) -> None:
             )
 
 
-def _placed(truth: np.ndarray, own: int, shape: tuple[int, ...], orientation: int) -> np.ndarray:
+def on_photo_grid(
+    truth: np.ndarray, own: int, shape: tuple[int, ...], orientation: int
+) -> np.ndarray:
     turned = on_stored_grid(shown_upright(truth, own), orientation)
     if turned.shape != shape:
         if truth.shape == shape:

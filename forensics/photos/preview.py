@@ -34,9 +34,10 @@ def thumbnail(data: bytes, side: int = 120) -> bytes:
 
 
 def overlay(data: bytes, pixels: np.ndarray, heatmap: np.ndarray, side: int = 480) -> bytes:
-    """The photo beside itself tinted red where it is suspect."""
+    """The photo beside itself tinted red where the heat map, of any size, is bright."""
     plain = _shrunk(pixels, side)
-    weight = _shrunk(heatmap, side).point(lambda heat: 0.7 * heat * heat / 255)
+    heat = Image.fromarray(heatmap).resize(plain.size, Image.Resampling.BILINEAR)
+    weight = heat.point(lambda level: 0.7 * level * level / 255)
     tinted = Image.composite(Image.new("RGB", plain.size, _TINT), plain, weight)
     pair = np.hstack([np.asarray(upright(picture, data)) for picture in (plain, tinted)])
     return encoded(Image.fromarray(pair), "JPEG", quality=85)

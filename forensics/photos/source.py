@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -13,6 +13,7 @@ from forensics import files
 from forensics.errors import ForensicsError
 from forensics.photos import kinds, manifest
 from forensics.photos.manifest import Listed, plain_name
+from forensics.records import Summary
 
 _ROWS_AT_ONCE = 20_000
 _REMOTE_REQUESTS = 32
@@ -33,11 +34,11 @@ class Listing:
     skipped: int  # files that are not photos
     skipped_files: tuple[Skipped, ...] = ()  # up to a thousand of them
 
-    def described(self) -> dict[str, Any]:
+    def described(self) -> Summary:
         """The keys of a summary that account for the skipped files."""
         return {
             "skipped": self.skipped,
-            "skipped_files": [file._asdict() for file in self.skipped_files],
+            "skipped_files": [{"path": path, "error": why} for path, why in self.skipped_files],
         }
 
 

@@ -4,12 +4,11 @@ A name is a chain of steps joined by `+`. Most give one picture. `tiles` gives s
 under a resolved name that includes its origin, and a picture that ends up too small is dropped.
 """
 
-from dataclasses import dataclass
-from forensics.registry import Registry
 import io
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
@@ -17,6 +16,7 @@ from PIL import Image
 from forensics.errors import UsageError
 from forensics.photos.limits import MIN_SIDE, refuse_large
 from forensics.photos.tiles import tile_origins
+from forensics.registry import Registry
 
 ORIGINAL = "original"
 ALTERATIONS = (
@@ -143,9 +143,10 @@ def _canonical_step(step: str) -> str:
         return scaled[1] + np.format_float_positional(float(scaled[2]), trim="0")
     if is_built_in(step) or _plugged_in(step):
         return step
+    words = ", ".join([*SHORTHANDS, *VARIANTS])
     raise UsageError(
         f"Unknown variant '{step}'. Names look like: original, jpeg70 (1 to 100), resize0.8, "
-        f"gamma1.2, crop512, tiles256, shift3, rotate90, fliph, {', '.join([*SHORTHANDS, *VARIANTS])}."
+        f"gamma1.2, crop512, tiles256, shift3, rotate90, fliph, {words}."
     )
 
 

@@ -3,13 +3,11 @@
 import itertools
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
-    BeforeValidator,
     Field,
     NonNegativeInt,
-    PositiveFloat,
     PositiveInt,
     field_validator,
     model_validator,
@@ -18,26 +16,13 @@ from pydantic import (
 from forensics.errors import UsageError
 from forensics.features import feature_set
 from forensics.photos.variants import ORIGINAL, chain, expand
+from forensics.recipes.classifier import Classifier
+from forensics.records import RecipeKeys
 from forensics.settings import AnyCase, Names, Settings, read_toml
 
-Task = Annotated[Literal["camera", "splice"], AnyCase]
 # A first step that gives authentic photos the forgeries' JPEG tables; see `plan`.
 MATCH = "match"
 _FOLDER = Path(__file__).parent
-_PAPER_PENALTIES = (10, 1, 0.1, 0.01, 1e-3, 1e-4, 1e-5)
-_SETTINGS_OF = {
-    "logistic": {"penalty"},
-    "knn": {"neighbours"},
-    "network": {"penalty", "layers"},
-    "svm": {"c", "gamma"},
-}
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-type Several[T] = Annotated[tuple[T, ...], BeforeValidator(_listed), Field(min_length=1)]
 
 
 class Reduction(Settings):
@@ -57,29 +42,9 @@ class Reduction(Settings):
         return f"{self.method}{self.components or self.error or ''}"
 
 
-class Classifier(Settings):
-    """Where a setting has several values, the best is found by cross-validation."""
-
-    name: Annotated[Literal["logistic", "knn", "network", "svm"], AnyCase] = "logistic"
-    penalty: Annotated[Several[PositiveFloat], Field(alias="lambda")] = _PAPER_PENALTIES
-    neighbours: Several[PositiveInt] = (8,)
-    layers: Several[PositiveInt] = (60,)
-    c: Several[PositiveFloat] = (1, 10, 100)
-    gamma: Several[PositiveFloat] = (0.1, 0.3, 1)  # in units of 1 / the features' total variance
-
-    @model_validator(mode="after")
-    def _has_only_its_own_settings(self) -> Self:
-        if foreign := self.model_fields_set - {"name"} - _SETTINGS_OF[self.name]:
-            raise ValueError(f"{self.name} does not take {', '.join(sorted(foreign))}")
-        return self
-
-    def described(self) -> dict[str, Any]:
-        return self.model_dump(include={"name", *_SETTINGS_OF[self.name]}, by_alias=True)
-
-
 class Recipe(Settings):
     name: str
-    task: Task
+    task: Annotated[str, AnyCase]
     judge: Annotated[Literal["pipeline", "camera", "splice"], AnyCase] = "pipeline"
     features: Annotated[Names, Field(min_length=1)]
     variants: Names = (ORIGINAL,)
@@ -108,10 +73,6 @@ class Recipe(Settings):
     def _is_consistent(self) -> Self:
         if self.measure_on not in self.variants:
             raise ValueError(f"variants must include '{self.measure_on}', which is measured")
-        if self.task != "splice" and any(name.startswith(MATCH) for name in self.variants):
-            raise ValueError(f"'{MATCH}' is for the splice task")
-        if self.judge not in ("pipeline", self.task):
-            raise ValueError(f"the {self.judge} judge is for the {self.judge} task")
         choices = self.feature_choices
         if self.judge != "pipeline" and (
             len(choices) > 1 or self.model_fields_set & {"reduction", "classifier"}
@@ -126,7 +87,11 @@ class Recipe(Settings):
         """One tuple of feature sets for each value in a choice such as `lbp@threshold=3|5`."""
         return list(itertools.product(*map(_choices, self.features)))
 
-    def described(self) -> dict[str, Any]:
+    @property
+    def matches(self) -> bool:
+        return any(name.partition("+")[0] == MATCH for name in self.variants)
+
+    def described(self) -> RecipeKeys:
         """The keys that apply, as a TOML file would give them."""
         plain = self.model_dump(mode="json", exclude={"reduction", "classifier"})
         if self.judge != "splice":
@@ -156,9 +121,8 @@ def recipe_names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml"))
 
 
-def load_recipe(name: str | None, task: str) -> Recipe:
-    """A named recipe, a TOML file or, given neither, the task's default."""
-    name = name or task
+def load_recipe(name: str, task: str) -> Recipe:
+    """A named recipe, or a TOML file."""
     if name.lower().endswith(".toml"):
         path = Path(name).expanduser()
     elif name.lower() in recipe_names():

@@ -9,6 +9,7 @@ import pandas as pd
 
 from forensics import __version__, files
 from forensics.outputs import PAGE_OPENING
+from forensics.records import Summary
 
 REPORT, FIGURES = "report.html", "report.json"
 RATES = {
@@ -45,7 +46,7 @@ def render(template: str, **values: Any) -> bytes:
     return (PAGE_OPENING + _pages.get_template(f"{template}.html").render(**values)).encode()
 
 
-def write_report(folder: str, template: str, record: dict[str, Any], **values: Any) -> str:
+def write_report(folder: str, template: str, record: Summary, **values: Any) -> str:
     """Write a page, and the same figures as JSON. Returns the page's path."""
     files.write(f"{folder}/{FIGURES}", json.dumps(record, indent=1).encode())
     files.write(f"{folder}/{REPORT}", render(template, record=record, **values))

@@ -10,6 +10,7 @@ from forensics import files
 from forensics.store import manifest as manifests
 from forensics.store.dataset import current_photos
 from forensics.store.index import Index, digests, read_index
+from forensics.store.keyed import keyed_files
 from forensics.store.manifest import Manifest, Segment
 from forensics.store.rewriting import Part, rewrite, swap
 from forensics.store.store import Store, is_gone
@@ -55,7 +56,9 @@ def compact(store: Store, *, prune: bool = False, only_if_due: bool = False) -> 
         listed = None
         if prune:
             hashes = current_photos(store, manifest, []).sha256
-            listed = digests(hashes[hashes != ""])
+            listed, kept = digests(hashes[hashes != ""]), set(hashes)
+            for path in [path for path, sha256 in keyed_files(store.path) if sha256 not in kept]:
+                files.remove(path)
         segments = manifest.segments.values()
         for feature in dict.fromkeys(segment.feature for segment in segments):
             small = sum(s.feature == feature and _fullness(s) < 0.5 for s in segments)

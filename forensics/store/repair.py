@@ -10,6 +10,7 @@ from forensics import files
 from forensics.errors import DamagedStoreError
 from forensics.store import manifest as manifests
 from forensics.store import segment as segments
+from forensics.store.keyed import damaged_keyed
 from forensics.store.manifest import Manifest, Segment
 from forensics.store.rewriting import rewrite, swap
 from forensics.store.store import Store
@@ -68,6 +69,7 @@ def verify(place: files.Place) -> list[str]:
     return [
         *dict.fromkeys(path for paths in damaged.values() for path in paths),
         *(store.listing_path(file.name) for file in listings if file in now.listings.values()),
+        *damaged_keyed(store.path),
     ]
 
 

@@ -3,31 +3,48 @@
 import re
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+import pandas as pd
+
 from forensics.datasets.labels import bare
-from forensics.judges.judge import INCONCLUSIVE, UNKNOWN
 
-_MAKES = re.compile(
-    "apple|iphone|asus|canon|casio|dji|fujifilm|google|gopro|hasselblad|honor|htc|huawei|kodak"
-    "|leica|lg|meizu|moto|nikon|nokia|olympus|oneplus|oppo|panasonic|parrot|pentax|pixel|realme"
-    "|ricoh|samsung|sigma|sony|vivo|xiaomi"
-)
+# Words that a maker adds to one model's name in some files and not in others.
+_FILLER = re.compile(r"\b(digital|camera|corporation|corp|co|ltd|inc)\b", re.IGNORECASE)
+# The pixels rule a camera out when they make the named one this many times as likely.
+_DECISIVE = 10
 
 
-def _names_the_same(label: str, camera: str) -> bool:
-    """Either may leave out the make."""
-    label, whole, model = bare(label), bare(camera), bare(camera.partition(" ")[2])
-    return label in (whole, model) or (len(whole) > 3 and label.endswith(whole))
+def _plain(name: str) -> str:
+    return bare(_FILLER.sub("", name.replace("_", " ")))
 
 
-def exif_check(verdict: str, camera: str, seen: Mapping[str, Sequence[str]]) -> str:
-    """`agrees`, `disagrees` or, where the two cannot be compared, nothing.
+def _claimed_labels(camera: str, seen: Mapping[str, Sequence[str]]) -> list[str]:
+    """The labels trained on this camera, or named after it with or without its make."""
+    whole, model = _plain(camera), _plain(camera.partition(" ")[2])
+    return [
+        label
+        for label, cameras in seen.items()
+        if whole in map(_plain, cameras)
+        or _plain(label) in (whole, model or whole)
+        or (len(whole) > 3 and _plain(label).endswith(whole))
+    ]
 
-    `seen` has the EXIF cameras of each label's training photos.
+
+def exif_checks(
+    results: pd.DataFrame, cameras: pd.Series, seen: Mapping[str, Sequence[str]]
+) -> np.ndarray:
+    """For each row: `agrees`, `disagrees` or, where the pixels leave the claim open, nothing.
+
+    `seen` has the EXIF cameras of each label's training photos. A model knows nothing of other
+    cameras, which may be sisters of its own, so it never rules one of those out.
     """
-    if not camera or verdict in ("", INCONCLUSIVE):
-        return ""
-    claimed = [label for label in seen if camera in seen[label] or _names_the_same(label, camera)]
-    if claimed:
-        return "agrees" if verdict in claimed else "disagrees"
-    names_a_camera = verdict != UNKNOWN and (seen[verdict] or _MAKES.match(bare(verdict)))
-    return "disagrees" if names_a_camera else ""
+    checks = np.full(len(results), "", object)
+    for camera, at in cameras.groupby(cameras.array).indices.items():
+        if _plain(str(camera)) and (claimed := _claimed_labels(str(camera), seen)):
+            rows = results.iloc[at]
+            claim, best = (rows[[f"p_{n}" for n in names]].max(axis=1) for names in (claimed, seen))
+            ruled_out = rows.verdict.isin(list(seen)) & (best > _DECISIVE * claim)
+            checks[at] = np.select(
+                [rows.verdict.isin(claimed), ruled_out], ["agrees", "disagrees"], ""
+            )
+    return checks

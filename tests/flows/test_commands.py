@@ -7,6 +7,7 @@ import httpx
 import pandas as pd
 import pytest
 
+from forensics import ForensicsError
 from tests.building import command, counts
 
 
@@ -66,3 +67,13 @@ def test_predict_gives_the_same_rows_through_a_store_and_for_kaggle(run, model, 
         "fname": [path.rpartition("/")[2] for path in direct.path],
         "camera": direct.best_label.tolist(),
     }
+
+
+def test_predict_writes_the_format_that_the_name_says(run, model, new_cameras):
+    for name in ("v.csv", "v.parquet", "v.parquet"):
+        run.predict(model, new_cameras, name)
+    assert pd.read_parquet("v.parquet").verdict.tolist() == pd.read_csv("v.csv").verdict.tolist()
+    pd.DataFrame({"mine": [1]}).to_parquet("mine.parquet")
+    for name, cause in (("mine.parquet", "not written by forensics"), ("v.xlsx", "Use .csv")):
+        with pytest.raises(ForensicsError, match=cause):
+            run.predict(model, new_cameras, name)

@@ -6,14 +6,15 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from filelock import FileLock
+from PIL import Image
 from prefect.client.orchestration import get_client
 
-from flows.schedule_file import read_schedule
+from flows.schedule_file import Rebuild, read_schedule
 from forensics import load_model
 from forensics.errors import ForensicsError, UsageError
 from forensics.models.published import Published
 from forensics.store.index import digests
-from tests.building import COMMAND, counts, write_noise
+from tests.building import COMMAND, counts, noise, write_noise
 from tests.processes import background, wait_for
 
 SCHEDULE = 'source = "photos"\ntask = "camera"\nout = "model"\nrecipe = "paper-lbp-logistic"\n'
@@ -45,7 +46,7 @@ def test_a_rebuild_retrains_only_after_a_change_and_never_on_the_holdout(run, se
     held_out = set(digests(splits.sha256[splits.side == "held_out"]))
     assert len(versions) == 2 and held_out
     for folder in [*versions, "model"]:
-        assert held_out.isdisjoint(load_model(folder).trained_on)
+        assert held_out.isdisjoint(load_model(folder).trained_on.digests)
 
 
 def test_a_clearly_worse_model_is_kept_but_not_published(run, settings, photos):
@@ -91,12 +92,38 @@ def test_truncated_photos_are_losses_and_a_renamed_label_is_not(run, settings, p
         run.rebuild(settings)
 
 
-def test_a_trained_model_is_kept_and_a_broken_one_replaced(run, settings, model):
+def test_a_trained_model_is_kept(run, settings, model):
     shutil.copytree(model, "model")
     run.rebuild(settings)
-    assert len(load_model(min(Path("model/versions").iterdir())).trained_on) == 36
-    next(Path("model/data").glob("*.skops")).unlink()
-    assert run.rebuild(settings)["published"]
+    kept = min(
+        Path("model/versions").iterdir(),
+        key=lambda version: "version" in load_model(version).record,
+    )
+    assert (kept / "model.json").read_bytes() == (model / "model.json").read_bytes()
+
+
+def test_a_model_that_cannot_be_loaded_is_neither_passed_over_nor_lost(run, settings, model):
+    shutil.copytree(model, "model")
+    card = Path("model/model.json")
+    card.write_text(json.dumps(json.loads(card.read_text()) | {"format": 99}))
+    before = snapshot("model/data") | {card: card.read_bytes()}
+    with pytest.raises(ForensicsError, match=r"format 99.*left as it is.*--accept-changes"):
+        run.rebuild(settings)
+    assert before.items() <= snapshot("model").items()
+    assert run.rebuild(settings, accept_changes=True)["published"]
+    assert set(before.values()) <= set(snapshot("model/versions").values())
+
+
+def test_splice_models_are_compared_on_photos_that_are_saved_alike(run, tmp_path):
+    for seed in range(100):
+        name = f"Sp/{seed}.jpg" if seed % 2 else f"Au/{seed}.bmp"
+        (tmp_path / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(noise(seed, (128, 128))[..., 0] // 32).save(f"photos/{name}", quality=75)
+    Path("r.toml").write_text('features = "rlrn:Y"')
+    settings = Rebuild(source="photos", task="splice", out="model", recipe="r.toml")
+    assert run.rebuild(settings)["accuracy"] > 0.9  # It has learnt how the files were saved.
+    min(Path("photos/Au").iterdir()).unlink()
+    assert run.rebuild(settings)["holdout"]["old"] < 0.7
 
 
 def test_runs_do_not_overlap(run, settings):
@@ -110,7 +137,7 @@ def test_runs_do_not_overlap(run, settings):
 def test_a_served_schedule_runs_and_offers_every_flow_with_a_typed_form(server, photos, tmp_path):
     (tmp_path / "often.toml").write_text(SCHEDULE + 'interval = "1 hour"\nworkers = 1\n')
     with (
-        background(COMMAND, "schedule", tmp_path / "often.toml") as process,
+        background(COMMAND, "schedule", tmp_path / "often.toml", cwd=tmp_path) as process,
         get_client(sync_client=True) as prefect,
     ):
         wait_for(lambda: len(prefect.read_deployments()) == 9)
@@ -121,6 +148,11 @@ def test_a_served_schedule_runs_and_offers_every_flow_with_a_typed_form(server, 
         launched = prefect.create_flow_run_from_deployment(rebuild.id)
         wait_for(lambda: prefect.read_flow_run(launched.id).state.is_final())
         assert prefect.read_flow_run(launched.id).state.is_completed()
+        only_required = {"model": str(tmp_path / "model"), "sources": [str(min(photos.iterdir()))]}
+        predict = prefect.read_deployment_by_name("predict/often")
+        asked = prefect.create_flow_run_from_deployment(predict.id, parameters=only_required)
+        wait_for(lambda: prefect.read_flow_run(asked.id).state.is_final())
+        assert len(pd.read_csv(tmp_path / f"verdicts/{asked.id}.csv")) == 12
         process.send_signal(signal.SIGTERM)
     assert json.loads((tmp_path / "model/report.json").read_text())["photos"] == 36
 

@@ -1,9 +1,9 @@
+import itertools
 import json
 import random
-import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,18 @@ import pytest
 from PIL import Image
 from prefect.client.orchestration import get_client
 
+from flows.runtime.run import Run
+from flows.stages import training as stages
 from forensics import load_model, open_features, read_photo
+from forensics.datasets.split import hold_out
 from forensics.errors import ForensicsError
-from forensics.models.trusted import TRUSTED_TYPES
+from forensics.extraction.fanout import Runner
+from forensics.judges.pipeline.classifiers import KINDS
 from forensics.recipes.recipe import recipe_names
 from forensics.sample.folders import write_cameras
+from forensics.store.index import digests
+from forensics.tasks import TASKS
+from forensics.tasks.labelling import Labelling
 from tests.building import counts, noise, write_noise
 from tests.processes import wait_for
 
@@ -29,7 +36,7 @@ def test_training_measures_on_held_out_photos_then_refits_on_all(model):
     )
     assert record["scored"] == (split.side == "held_out").sum() == 9
     assert record["held_out"] == "only photos"
-    assert len(load_model(model).trained_on) == 36
+    assert set(digests(split.sha256)) <= set(load_model(model).trained_on.digests)
 
 
 def test_a_run_shows_its_stages_progress_and_plots_in_prefect(model):
@@ -137,10 +144,11 @@ def test_outputs_never_replace_other_files_or_enter_the_source(run, model, photo
 def shuffled(tmp_path_factory):
     """Photos that are easy to tell apart, under labels that say nothing about them."""
     folder = tmp_path_factory.mktemp("shuffled")
-    paths = sorted(write_cameras(folder / "photos", 30, cameras=2, size=(256, 256)).rglob("*.jpg"))
+    paths = sorted(write_cameras(folder / "photos", 60, cameras=2, size=(128, 128)).rglob("*.jpg"))
     random.Random(0).shuffle(paths)
-    labels = ["authentic", "spliced"] * 30
-    pd.DataFrame({"path": paths, "label": labels}).to_csv(folder / "all.csv")
+    # Two groups of each label, so that half of the photos are held out.
+    table = {"path": paths, "label": ["authentic", "spliced"] * 60, "group": [0, 1, 2, 3] * 30}
+    pd.DataFrame(table).to_csv(folder / "all.csv")
     return folder
 
 
@@ -148,15 +156,79 @@ def shuffled(tmp_path_factory):
 def test_shuffled_labels_give_chance(run, shuffled, recipe):
     task = "splice" if "splice" in recipe or "rlrn" in recipe else "camera"
     summary = run.train(shuffled / "all.csv", task, "model", recipe, store=shuffled / "store")
-    # Twelve photos are held out. A leak scores 1; luck reaches eleven once in 300.
-    assert summary["accuracy"] < 11 / 12
+    # Luck gets 42 of 60 right once in 750 tries.
+    assert summary["scored"] == 60 and summary["accuracy"] < 0.7
     assert load_model("model").labels == ["authentic", "spliced"]
-    # The command trusts no estimator but those that are listed.
-    schema = ZipFile(next(Path("model/data").glob("*.skops"))).read("schema.json").decode()
-    held = re.findall(
-        r'"__class__": "(\w+)",\s*"__module__": "(sklearn[\w.]+|forensics[\w.]+)"', schema
-    )
-    assert held and {f"{module}.{name}" for name, module in held} <= TRUSTED_TYPES
+
+
+def test_a_source_that_can_spare_no_group_is_trained_on_and_given_no_score(run, cameras):
+    paths = sorted(cameras.rglob("*.jpg"))
+    labels = [path.parent.name for path in paths]
+    pd.DataFrame({"path": paths, "label": labels, "group": labels}).to_csv("m.csv")
+    summary = run.train("m.csv", "camera", "model", QUICK)
+    assert (summary["held_out"], summary["accuracy"]) == ("nothing", None)
+    run.predict("model", paths[0], "v.csv", "v.html")
+    assert "Nothing could be held out" in Path("v.html").read_text()
+    assert pd.read_csv("v.csv").verdict[0] == labels[0]
+
+
+def date_photos(folder, days):
+    """Give each photo EXIF, without touching its pixels."""
+    for path, day in zip(sorted(folder.rglob("*.jpg")), itertools.cycle(days)):
+        exif = Image.Exif()
+        exif.update({272: path.parent.name, 306: f"2026:01:{day:02} 12:00:00"})
+        data, payload = path.read_bytes(), exif.tobytes()
+        path.write_bytes(
+            data[:2] + b"\xff\xe1" + (len(payload) + 2).to_bytes(2) + payload + data[2:]
+        )
+
+
+def test_evaluation_leaves_out_training_shoots_and_copies_with_other_metadata(
+    run, photos, cameras, new_cameras
+):
+    date_photos(photos, [1, 2, 3])
+    run.train(photos, "camera", "model", QUICK)
+    date_photos(shutil.copytree(new_cameras, Path("new")), [1, 9])
+    shutil.copy(min(cameras.rglob("*.jpg")), min(Path("new").iterdir()) / "stripped.jpg")
+    scores = run.evaluate("model", "new")
+    assert [scores[key] for key in ("left_out_trained_on", "left_out_same_shoot", "scored")] == [
+        1,
+        6,
+        6,
+    ]
+    date_photos(shutil.copytree(new_cameras, Path("same")), [1])
+    assert "12 photos are from a training shoot" in str(run.evaluate("model", "same")["audit"])
+
+
+def test_copies_that_differ_only_in_metadata_count_once(run, photos, cameras):
+    date_photos(photos, [1])
+    for path in cameras.rglob("*.jpg"):
+        shutil.copy(path, photos / path.parent.name / f"stripped-{path.name}")
+    run.train(photos, "camera", "model", QUICK)
+    assert len(pd.read_csv("model/split.csv")) == 36
+
+
+def test_the_report_says_how_many_photos_the_judge_learnt_from(run, cameras, monkeypatch):
+    monkeypatch.setitem(KINDS, "knn", KINDS["knn"]._replace(most_rows=60))
+    summary = run.train(cameras, "camera", "model", "paper-lbp-knn")
+    assert summary["fit"]["photos"] == 12
+    assert "learnt from 12 of the 27 photos" in Path(summary["report"]).read_text()
+
+
+def test_writers_that_race_leave_one_whole_model(cameras, tmp_path):
+    local, camera = Run(Runner()), TASKS["camera"]
+    surveyed, labelled = stages.survey_labelled(local, cameras, tmp_path / "s", Labelling(camera))
+    trained = [
+        stages.train_on(
+            local, surveyed, camera.recipe(QUICK), hold_out(labelled, seed), refit=False
+        )
+        for seed in range(2)
+    ]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda each: stages.save(each, tmp_path / "model"), trained * 2))
+    split = pd.read_csv(tmp_path / "model/split.csv").query("side == 'held_out'")
+    assert set(digests(split.sha256)).isdisjoint(load_model(tmp_path / "model").trained_on.digests)
+    assert len(list((tmp_path / "model/data").iterdir())) == 1
 
 
 def test_compare_gives_every_row_of_the_camera_paper(run, cameras):

@@ -3,11 +3,11 @@
 The parts make one feature set because they share the costly first step, restoration.
 """
 
-from forensics.features.catalogue import Features, joined_names
 import itertools
 
 import numpy as np
 
+from forensics.features.catalogue import Features, joined_names
 from forensics.features.traces import pattern, statistics
 from forensics.features.traces.restoration import restore
 from forensics.jpeg import last_table as quantisation

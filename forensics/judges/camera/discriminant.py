@@ -4,6 +4,9 @@ Another shoot weakens a camera's traces and adds its own, which moves a photo fa
 class mean but turns it little. Speaker recognition meets new microphones in the same way.
 """
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
 from scipy import sparse
 
@@ -21,28 +24,29 @@ def class_means(values: np.ndarray, classes: np.ndarray, count: int) -> np.ndarr
     return sparse.csr_array(members, shape=(count, len(classes))) @ values
 
 
-def _principal_axes(rows: np.ndarray, rank: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Column × axis, and the variances in falling order, by randomised subspace iteration."""
-    basis = np.random.default_rng(seed).standard_normal((rows.shape[1], rank), np.float32)
-    for _ in range(2):
-        basis = np.linalg.qr(rows.T @ (rows @ basis))[0]
-    projected = rows @ basis
-    variances, turn = np.linalg.eigh(projected.T @ projected / len(rows))
-    return basis @ turn[:, ::-1], np.maximum(variances[::-1], 0)
-
-
+@dataclass(frozen=True)
 class Discriminant:
-    def __init__(self, values: np.ndarray, classes: np.ndarray, count: int, seed: int) -> None:
+    centre: np.ndarray
+    scale: np.ndarray
+    axes: np.ndarray  # column × axis: the directions of most variation within classes
+    kept: np.ndarray  # the share of each that whitening leaves
+    directions: np.ndarray  # class × column
+
+    @classmethod
+    def fit(cls, values: np.ndarray, classes: np.ndarray, count: int, seed: int) -> Self:
+        from sklearn.utils.extmath import randomized_svd
+
         means = class_means(values, classes, count)
         present = np.bincount(classes, minlength=count) > 0
         sample = np.random.default_rng(seed).permutation(len(values))[:_MOST_ROWS]
         spread = values[sample] - means[classes[sample]]
-        self.centre = means[present].mean(axis=0)
-        self.scale = np.sqrt(spread.var(axis=0) + 0.01 * means[present].var(axis=0)) + 1e-3
-        self.axes, variances = _principal_axes(spread / self.scale, min(RANK, *spread.shape), seed)
-        self.kept = np.sqrt(SHRINKAGE / (SHRINKAGE + variances))
-        self.kept[: min(SCENE_DIRECTIONS, min(spread.shape) // 10)] = 0
-        self.directions = self._direction(means) * present[:, None]
+        scale = np.sqrt(spread.var(axis=0) + 0.01 * means[present].var(axis=0)) + 1e-3
+        rank = min(RANK, *spread.shape)
+        _, sizes, axes = randomized_svd(spread / scale, rank, n_iter=1, random_state=seed)
+        kept = np.sqrt(SHRINKAGE / (SHRINKAGE + sizes**2 / len(spread)))
+        kept[: min(SCENE_DIRECTIONS, min(spread.shape) // 10)] = 0
+        whitening = cls(means[present].mean(axis=0), scale, axes.T, kept, means)
+        return replace(whitening, directions=whitening._direction(means) * present[:, None])
 
     def _direction(self, values: np.ndarray) -> np.ndarray:
         scaled = (values - self.centre) / self.scale

@@ -1,14 +1,15 @@
 """Recognise how a picture was processed, then gather the evidence that survives that."""
 
 from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 
+from forensics.datasets.rows import Rows
 from forensics.judges.camera.discriminant import Discriminant
 from forensics.judges.camera.patterns import PatternTemplates
 from forensics.judges.camera.pictures import Pictures, processing_of, spectra_of, statistics_of
-from forensics.judges.camera.tables import SAME, TableBook, is_unusual
-from forensics.judges.judge import Rows
+from forensics.judges.camera.tables import TableBook, is_unusual
 from forensics.photos.variants import ORIGINAL
 
 _MOST_ROWS_OF_A_KIND = 1000
@@ -32,44 +33,51 @@ class Evidence:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
 
+@dataclass(frozen=True)
 class Expert:
     """What the cameras look like under one variant."""
 
-    def __init__(
-        self, discriminant: Discriminant, templates: PatternTemplates, intact: bool
-    ) -> None:
-        self.discriminant, self.templates, self.intact = discriminant, templates, intact
+    discriminant: Discriminant
+    templates: PatternTemplates
+    intact: bool  # whether the variant keeps the camera's table
 
 
+@dataclass(frozen=True)
 class Panel:
-    def __init__(self, rows: Rows, pictures: Pictures, classes: np.ndarray, seed: int) -> None:
+    variants: tuple[str, ...]
+    gate: Discriminant  # tells the variants apart
+    general: Discriminant
+    spectra: Discriminant
+    tables: TableBook
+    experts: tuple[Expert, ...]  # by variant
+
+    @classmethod
+    def fit(cls, rows: Rows, pictures: Pictures, classes: np.ndarray, seed: int) -> Self:
         count, labels = len(classes), np.searchsorted(classes, rows.labels)
         names, variants = np.unique(rows.variants, return_inverse=True)
-        self.variants = names.tolist()
         firsts = np.unique(rows.pictures, return_index=True)[1]
-
-        even = _evenly(variants, labels, seed)
-        self.gate = Discriminant(processing_of(rows.values[even]), variants[even], len(names), seed)
-        self.general = Discriminant(statistics_of(rows.values)[even], labels[even], count, seed)
-        self.spectra = Discriminant(spectra_of(rows.values)[even], labels[even], count, seed)
         unaltered = variants[firsts] == (names == ORIGINAL).argmax()
-        self.tables = TableBook(pictures.tables[unaltered], labels[firsts][unaltered], count)
-        self.experts = []
+        tables = TableBook.fit(pictures.tables[unaltered], labels[firsts][unaltered], count)
+        experts = []
         for variant in range(len(names)):
             tiles = variants == variant
             own, owners = pictures.take(tiles[firsts]), labels[firsts][tiles[firsts]]
-            self.experts.append(
+            experts.append(
                 Expert(
-                    Discriminant(statistics_of(rows.values)[tiles], labels[tiles], count, seed),
-                    PatternTemplates(own.patterns, own.tiles, owners, count),
-                    self._keeps_tables(own.tables, owners),
+                    Discriminant.fit(statistics_of(rows.values)[tiles], labels[tiles], count, seed),
+                    PatternTemplates.fit(own.patterns, own.tiles, owners, count),
+                    tables.is_kept_in(own.tables, owners),
                 )
             )
-
-    def _keeps_tables(self, tables: np.ndarray, owners: np.ndarray) -> bool:
-        sample = np.arange(0, len(tables), 1 + len(tables) // 200)
-        distances = self.tables.distances(tables[sample])[np.arange(len(sample)), owners[sample]]
-        return bool(np.mean(distances < SAME) > 0.75)
+        even = _evenly(variants, labels, seed)
+        return cls(
+            tuple(names.tolist()),
+            Discriminant.fit(processing_of(rows.values[even]), variants[even], len(names), seed),
+            Discriminant.fit(statistics_of(rows.values)[even], labels[even], count, seed),
+            Discriminant.fit(spectra_of(rows.values)[even], labels[even], count, seed),
+            tables,
+            tuple(experts),
+        )
 
     def evidence(self, pictures: Pictures) -> Evidence:
         keeps_table = np.array([expert.intact for expert in self.experts])

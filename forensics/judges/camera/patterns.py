@@ -1,5 +1,8 @@
 """Match a photo's periodic pattern against each camera's, whichever way up the photo is."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from forensics.features.traces.pattern import poses
@@ -11,10 +14,13 @@ _MOST_ROWS = 500
 _AS_STORED = 3
 
 
+@dataclass(frozen=True)
 class PatternTemplates:
-    def __init__(
-        self, patterns: np.ndarray, tiles: np.ndarray, classes: np.ndarray, count: int
-    ) -> None:
+    filters: np.ndarray  # class × entry of the pattern
+    strengths: np.ndarray  # each class's response to one tile of its own
+
+    @classmethod
+    def fit(cls, patterns: np.ndarray, tiles: np.ndarray, classes: np.ndarray, count: int) -> Self:
         """`patterns` has one row for each picture, in standard errors."""
         patterns = _aligned(patterns, classes)
         means = class_means(patterns, classes, count)
@@ -29,8 +35,8 @@ class PatternTemplates:
         # Entries no larger than their own error are this shoot's noise.
         templates *= np.maximum(0, 1 - 2 * errors / (templates**2 + 1e-9))
         norms = np.linalg.norm(templates, axis=1)
-        self.filters = (templates / (norms[:, None] + 1e-6) @ whitening).astype(np.float32)
-        self.strengths = norms / np.maximum(class_means(np.sqrt(tiles), classes, count), 1)
+        filters = (templates / (norms[:, None] + 1e-6) @ whitening).astype(np.float32)
+        return cls(filters, norms / np.maximum(class_means(np.sqrt(tiles), classes, count), 1))
 
     def expected(self, tiles: np.ndarray) -> np.ndarray:
         """Picture × class: the response that the class's own photos give with so many tiles."""

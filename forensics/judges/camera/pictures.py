@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forensics.datasets.rows import picture_means
 from forensics.errors import UsageError
 from forensics.features.traces import PARTS, SIZE
 from forensics.features.traces.statistics import SPECTRA
 from forensics.judges.camera.tables import picture_tables
-from forensics.judges.judge import picture_means
 
 
 def statistics_of(values: np.ndarray) -> np.ndarray:

@@ -1,5 +1,8 @@
 """The JPEG tables that each camera has been seen to use."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from forensics.jpeg.earlier_tables import STANDARD_TABLES
@@ -58,17 +61,23 @@ def _distinct(tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return known, np.array(counts)
 
 
+@dataclass(frozen=True)
 class TableBook:
-    def __init__(self, tables: np.ndarray, classes: np.ndarray, count: int) -> None:
+    known: np.ndarray  # table × (step, weight) × 64
+    owners: np.ndarray
+    # Good and Turing's estimate of the chance that a camera's next table is a new one.
+    novelty: np.ndarray
+
+    @classmethod
+    def fit(cls, tables: np.ndarray, classes: np.ndarray, count: int) -> Self:
         books, owners = [], []
-        # Good and Turing's estimate of the chance that a camera's next table is a new one.
-        self.novelty = np.ones(count)
+        novelty = np.ones(count)
         for label in np.unique(classes):
             known, counts = _distinct(tables[classes == label][:_MOST_PICTURES])
             books.append(known[np.argsort(-counts, kind="stable")[:_MOST_TABLES]])
             owners.append(np.full(len(books[-1]), label))
-            self.novelty[label] = (np.count_nonzero(counts == 1) + 0.5) / (counts.sum() + 1)
-        self.known, self.owners = np.concatenate(books), np.concatenate(owners)
+            novelty[label] = (np.count_nonzero(counts == 1) + 0.5) / (counts.sum() + 1)
+        return cls(np.concatenate(books), np.concatenate(owners), novelty)
 
     def distances(self, tables: np.ndarray) -> np.ndarray:
         """Picture × class: how far the class's nearest table is."""
@@ -76,6 +85,12 @@ class TableBook:
         for row, table in zip(nearest, tables, strict=True):
             np.minimum.at(row, self.owners, _distances(table, self.known).min(axis=0))
         return nearest
+
+    def is_kept_in(self, tables: np.ndarray, owners: np.ndarray) -> bool:
+        """Whether most of these pictures still have a table of their camera's."""
+        sample = np.arange(0, len(tables), 1 + len(tables) // 200)
+        distances = self.distances(tables[sample])[np.arange(len(sample)), owners[sample]]
+        return bool(np.mean(distances < SAME) > 0.75)
 
     def log_likelihoods(self, tables: np.ndarray) -> np.ndarray:
         """Picture × class: a table it has used, one near those, or one of another setting."""

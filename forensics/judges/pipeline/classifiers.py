@@ -3,21 +3,33 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 
+from forensics.judges.pipeline import export
 from forensics.judges.pipeline.reduction import EXACT_KERNEL_ROWS
+from forensics.judges.pipeline.steps import Neighbours, Step
 from forensics.judges.pipeline.svm import RbfSvm
 from forensics.recipes.recipe import Classifier
 
 type Search = tuple[Any, dict[str, list[Any]]]  # an estimator and its grid
 
 
+type Export = Callable[[Any], list[Step]]
+
+
+class Streaming(NamedTuple):
+    start: Callable[[Any, int, int], Any]  # from the best estimator, rows and seed
+    export: Export
+
+
 class Kind(NamedTuple):
     search: Callable[[Classifier, int, int], Search]  # from the settings, fewest rows and seed
-    most_rows: int  # past this, the search runs on a sample
-    streaming: Callable[[Any, int, int], Any] | None  # from the best estimator, rows and seed
+    fit: Callable[[Any, np.ndarray, np.ndarray], list[Step]]  # from an estimator, rows and labels
+    most_rows: int = 30_000  # past this, the search runs on a sample
+    streaming: Streaming | None = None
 
 
 def _logistic(settings: Classifier, rows: int, seed: int) -> Search:
@@ -40,16 +52,26 @@ def _svm(settings: Classifier, rows: int, seed: int) -> Search:
     return RbfSvm(), {"C": list(settings.c), "gamma": list(settings.gamma)}
 
 
-def _descent(loss: str) -> Callable[[Any, int, int], Any]:
-    return lambda best, rows, seed: SGDClassifier(
-        loss,
-        alpha=(1 / best.C if loss == "hinge" else best.alpha) / rows,
-        learning_rate="constant",
-        # Kernel features have unit length; standardised ones are far longer.
-        eta0=0.5 if loss == "hinge" else 0.01,
-        average=True,
-        random_state=seed,
-    )
+def _outside(settings: Classifier, rows: int, seed: int) -> Search:
+    estimator = settings.estimator()
+    if "random_state" in estimator.get_params():
+        estimator.set_params(random_state=seed)
+    return estimator, settings.grid()
+
+
+def _descent(loss: str) -> Streaming:
+    def start(best: Any, rows: int, seed: int) -> SGDClassifier:
+        return SGDClassifier(
+            loss,
+            alpha=(1 / best.C if loss == "hinge" else best.alpha) / rows,
+            learning_rate="constant",
+            # Kernel features have unit length; standardised ones are far longer.
+            eta0=0.5 if loss == "hinge" else 0.01,
+            average=True,
+            random_state=seed,
+        )
+
+    return Streaming(start, export.linear_steps)
 
 
 def _adam(best: MLPClassifier, rows: int, seed: int) -> MLPClassifier:
@@ -58,9 +80,19 @@ def _adam(best: MLPClassifier, rows: int, seed: int) -> MLPClassifier:
     return MLPClassifier(best.hidden_layer_sizes, best.activation, alpha=alpha, random_state=seed)
 
 
+def _fitted(steps: Export) -> Callable[[Any, np.ndarray, np.ndarray], list[Step]]:
+    return lambda estimator, values, labels: steps(estimator.fit(values, labels))
+
+
 KINDS = {
-    "logistic": Kind(_logistic, 30_000, _descent("log_loss")),
-    "knn": Kind(_knn, 30_000, None),
-    "network": Kind(_network, 30_000, _adam),
-    "svm": Kind(_svm, EXACT_KERNEL_ROWS, _descent("hinge")),
+    "logistic": Kind(_logistic, _fitted(export.linear_steps), streaming=_descent("log_loss")),
+    "knn": Kind(_knn, lambda knn, values, labels: [Neighbours(values, labels, knn.n_neighbors)]),
+    "network": Kind(
+        _network, _fitted(export.network_steps), streaming=Streaming(_adam, export.network_steps)
+    ),
+    "svm": Kind(_svm, _fitted(export.svm_steps), EXACT_KERNEL_ROWS, _descent("hinge")),
 }
+
+
+def kind_of(classifier: Classifier) -> Kind:
+    return KINDS.get(classifier.name) or Kind(_outside, _fitted(export.outside_steps))

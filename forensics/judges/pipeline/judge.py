@@ -1,43 +1,34 @@
 """A fitted pipeline, as a judge."""
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import softmax
 
-from forensics.judges.judge import Judgement, picture_means
-
-_LEAST_PROBABILITY = 1e-3
-
-
-def transform(steps: Sequence[Any], values: np.ndarray) -> np.ndarray:
-    values = values.astype(np.float64)
-    for step in steps:
-        values = step.transform(values)
-    return values
+from forensics.datasets.rows import picture_means
+from forensics.judges.judge import Judgement
+from forensics.judges.pipeline.steps import Outside, Step, transform
 
 
-def class_scores(classifier: Any, values: np.ndarray) -> np.ndarray:
-    """Row × class; the largest is the classifier's own answer."""
-    if not hasattr(classifier, "decision_function"):
-        return np.log(classifier.predict_proba(values) + _LEAST_PROBABILITY)
-    scores = classifier.decision_function(values)
-    return np.column_stack([-scores / 2, scores / 2]) if scores.ndim == 1 else scores
-
-
+@dataclass(frozen=True)
 class PipelineJudge:
     """It always names a label, as the papers do."""
 
-    def __init__(
-        self, steps: list[Any], classifier: Any, sharpness: float, classes: np.ndarray
-    ) -> None:
-        self.steps = steps
-        self.classifier = classifier
-        self.sharpness = sharpness
-        self.classes_ = classes
+    KIND: ClassVar[str] = "pipeline"
+    VERSION: ClassVar[int] = 1
+    SIGNS: ClassVar[tuple[str, ...]] = ()
+
+    labels: tuple[str, ...]
+    steps: tuple[Step, ...]
+    sharpness: float
+
+    @property
+    def outside_types(self) -> list[str]:
+        """The classes, not ours, whose code judging would run."""
+        return [name for step in self.steps if isinstance(step, Outside) for name in step.types]
 
     def judge(self, values: np.ndarray, pictures: np.ndarray) -> Judgement:
-        scores = class_scores(self.classifier, transform(self.steps, values))
-        probabilities = picture_means(softmax(self.sharpness * scores, axis=1), pictures)
-        return Judgement(probabilities, self.classes_[probabilities.argmax(axis=1)])
+        scores = self.sharpness * transform(self.steps, values)
+        probabilities = picture_means(softmax(scores, axis=1), pictures)
+        return Judgement(probabilities, np.array(self.labels)[probabilities.argmax(axis=1)])

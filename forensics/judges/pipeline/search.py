@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from forensics.datasets.folds import Fold
-from forensics.judges.pipeline.classifiers import KINDS
+from forensics.judges.pipeline.classifiers import kind_of
 from forensics.recipes.recipe import Classifier
 
 # The cap on iterations is deliberate.
@@ -33,9 +33,16 @@ def search(
 ) -> Found:
     """Runs on the current Dask client, or in this process where there is none."""
     fewest = min(len(fitted) for fitted, _ in folds)
-    estimator, grid = KINDS[classifier.name].search(classifier, fewest, seed)
+    estimator, grid = kind_of(classifier).search(classifier, fewest, seed)
     found = GridSearchCV(
-        estimator, grid, scoring=_balanced_accuracy, cv=folds, refit=False, iid=False, n_jobs=1
+        estimator,
+        grid,
+        scoring=_balanced_accuracy,
+        cv=folds,
+        refit=False,
+        error_score="raise",
+        iid=False,
+        n_jobs=1,
     ).fit(values, labels)
     best = int(np.argmax(found.cv_results_["mean_test_score"]))
     settings = found.cv_results_["params"][best]

@@ -6,6 +6,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import SVC
 
+from forensics.judges.pipeline.steps import Rbf
+
 
 def kernel_width(gamma: float, values: np.ndarray) -> float:
     """A gamma in units of 1 / total variance, so that one grid suits every reduction."""
@@ -20,6 +22,7 @@ class RbfSvm(ClassifierMixin, BaseEstimator):
         self.gamma = gamma
 
     def fit(self, values: np.ndarray, labels: np.ndarray) -> Self:
+        # In float32, as LIBSVM caches it: the exponential is most of the cost.
         self.rows_, self.width_ = values.astype(np.float32), kernel_width(self.gamma, values)
         self.machine_ = SVC(C=self.C, kernel="precomputed").fit(self._kernel(values), labels)
         self.classes_ = self.machine_.classes_
@@ -34,9 +37,4 @@ class RbfSvm(ClassifierMixin, BaseEstimator):
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
 
     def _kernel(self, values: np.ndarray) -> np.ndarray:
-        # In float32, as LIBSVM caches it: the exponential is most of the cost.
-        left, right = values.astype(np.float32), self.rows_
-        exponent = left @ (2 * self.width_ * right.T)
-        exponent -= self.width_ * (left * left).sum(axis=1)[:, None]
-        exponent -= self.width_ * (right * right).sum(axis=1)
-        return np.exp(np.clip(exponent, -80, 0, out=exponent), out=exponent).astype(np.float64)
+        return Rbf(self.rows_, self.width_)(values)

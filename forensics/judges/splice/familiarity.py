@@ -1,30 +1,23 @@
 """Whether a picture resembles any that a model was trained on."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from forensics.judges.splice.calibration import upper_limit
+from forensics.judges.distances import squared_distances
 
-# The share of pictures like the training ones that may be turned away.
-_STRANGE_SHARE = 0.01
-_MOST_EXAMPLES = 2000
+_AT_ONCE = 2048
 
 
+@dataclass(frozen=True)
 class Familiarity:
-    """Keeps a sample of the training pictures, and how far apart their groups lie."""
+    scales: np.ndarray  # into standard deviations
+    examples: np.ndarray  # a sample of the training pictures, scaled
+    reach: float  # the furthest that a familiar picture lies from its nearest example
 
-    def __init__(self, values: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> None:
-        sample = rng.permutation(len(values))[:_MOST_EXAMPLES]
-        spreads = values[sample].std(axis=0)
-        # A feature that never varied has no yardstick, and the trees never ask about it.
-        self.scales = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 1e-6)
-        self.examples = values[sample] * self.scales
-        distances = self._distances(values[sample])
-        distances[groups[sample, None] == groups[sample]] = np.inf
-        self.reach = upper_limit(distances.min(axis=1), _STRANGE_SHARE)
+    def nearest(self, values: np.ndarray) -> np.ndarray:
+        blocks = np.split(values, range(_AT_ONCE, len(values), _AT_ONCE))
+        return np.concatenate([self.distances(block).min(axis=1) for block in blocks])
 
-    def knows(self, values: np.ndarray) -> np.ndarray:
-        return self._distances(values).min(axis=1) <= self.reach
-
-    def _distances(self, values: np.ndarray) -> np.ndarray:
-        return cdist(values * self.scales, self.examples)
+    def distances(self, values: np.ndarray) -> np.ndarray:
+        return np.sqrt(squared_distances(values * self.scales, self.examples))

@@ -1,15 +1,17 @@
 import dask.array as da
 import numpy as np
 import pytest
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, KernelPCA
 from sklearn.svm import SVC
 
-from forensics.datasets.rows import TrainingRows
+from forensics.datasets.stored_rows import TrainingRows
 from forensics.errors import UsageError
 from forensics.features import feature_set
-from forensics.judges.pipeline import classifiers, fitting, reduction
+from forensics.judges.pipeline import classifiers, export, fitting, reduction
+from forensics.judges.pipeline.steps import class_scores, transform
 from forensics.judges.pipeline.svm import RbfSvm
-from forensics.recipes.recipe import Classifier, Recipe, Reduction, load_recipe, recipe_names
+from forensics.recipes.classifier import Classifier
+from forensics.recipes.recipe import Recipe, Reduction, load_recipe, recipe_names
 from forensics.store import selection
 from forensics.store.index import digests
 from forensics.store.segment import feature_key, write_segment
@@ -22,7 +24,23 @@ VALUES = RNG.normal(size=(205, 12)) @ RNG.normal(size=(12, 12)) + 5
 @pytest.mark.parametrize(("size", "count"), [({"components": 7}, 7), ({"error": 0.05}, 0.95)])
 def test_incremental_pca_matches_scikit_learn_with_a_short_last_block(client, size, count):
     ours = reduction.fit_pca(da.from_array(VALUES, (100, -1)), Reduction(method="pca", **size))
-    assert np.allclose(ours.transform(VALUES), PCA(count, svd_solver="full").fit_transform(VALUES))
+    assert np.allclose(transform(ours, VALUES), PCA(count, svd_solver="full").fit_transform(VALUES))
+
+
+@pytest.mark.parametrize("kinds", [2, 4])
+@pytest.mark.parametrize("name", classifiers.KINDS)
+def test_exported_steps_give_scikit_learns_scores(name, kinds):
+    labels = np.argsort(VALUES[:, 0] * VALUES[:, 1]).argsort() * kinds // len(VALUES)
+    estimator, _ = classifiers.KINDS[name].search(Classifier(name=name), 100, 0)
+    steps = classifiers.KINDS[name].fit(estimator, VALUES, labels)
+    expected = class_scores(estimator.fit(VALUES, labels), VALUES + 0.3)
+    np.testing.assert_allclose(transform(steps, VALUES + 0.3), expected, atol=1e-4)
+
+
+def test_exported_kernel_pca_gives_scikit_learns_components():
+    pca = KernelPCA(9, kernel="rbf", gamma=0.01).fit(VALUES)
+    ours = transform(export.kernel_pca_steps(pca), VALUES + 0.3)
+    np.testing.assert_allclose(ours, pca.transform(VALUES + 0.3), atol=1e-9)
 
 
 def test_the_svm_matches_scikit_learn():
@@ -60,8 +78,8 @@ def test_out_of_core_training_learns_what_fits_in_memory_would(
         reduction=Reduction(method=method, components=None if method == "none" else 10),
         classifier=Classifier(name=name, **({"c": 10} if name == "svm" else {"penalty": 1})),
     )  # fmt: skip
-    judge = fitting.fit_pipeline(recipe, fitting.best_candidate(recipe, [rows]))
-    assert hasattr(judge.classifier, "partial_fit")
+    judge, learnt_from, _ = fitting.learn(recipe, [rows])
+    assert len(learnt_from) == 900
     probabilities = judge.judge(values[900:], np.arange(300)).probabilities
     assert np.mean(probabilities[np.arange(300), labels[900:]]) > 0.85
 
@@ -85,6 +103,16 @@ def test_a_recipe_as_people_type_it_is_the_clean_one(tmp_path):
         ('features = "lbp"\n[reduction]\nmethod = "pca"', "components or error"),
         ('features = "lbp"\nvariants = "jpeg70"', "must include 'original'"),
         ('features = "lbp"\ntask = "splice"', "is for --task splice"),
+        ('features = "lbp"\n[classifier]\nname = "forest"', "or give an import path"),
+        ('features = "lbp"\n[classifier]\nname = "os.system"', "cannot make a os.system"),
+        (
+            'features = "lbp"\n[classifier]\nname = "sklearn.svm.SVR"',
+            "not a scikit-learn classifier",
+        ),
+        (
+            'features = "lbp"\n[classifier]\nname = "sklearn.svm.SVC"\nsettings.depth = 3',
+            "does not take depth",
+        ),
         ("features = lbp", "not valid TOML"),
     ],
 )

@@ -4,8 +4,10 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics as oracle
 
-from forensics.evaluation.maps import pixel_scores
-from forensics.evaluation.metrics import headline, rate
+from forensics import score_map
+from forensics.datasets.rates import rate
+from forensics.evaluation.metrics import headline
+from forensics.tasks import TASKS
 
 RNG = np.random.default_rng(0)
 
@@ -16,7 +18,7 @@ def test_scores_match_scikit_learn():
     label, best = (np.where(side, "spliced", "authentic") for side in (forged, chance > 0.5))
     columns = {"label": label, "best_label": best, "verdict": best, "group": np.arange(300)}
     scores = headline(
-        pd.DataFrame(columns).assign(p_authentic=1 - chance, p_spliced=chance), "splice"
+        pd.DataFrame(columns).assign(p_authentic=1 - chance, p_spliced=chance), TASKS["splice"]
     )
     assert scores["auc"] == pytest.approx(oracle.roc_auc_score(forged, chance))
     assert scores["accuracy"] == pytest.approx(oracle.accuracy_score(label, best))
@@ -36,11 +38,23 @@ def test_pixel_scores_match_scikit_learn():
     truth = RNG.random(900) < 0.3
     heat = (RNG.integers(0, 150, 900) + 100 * ~truth).astype(np.uint8)
     mask = heat > 120
-    assert pixel_scores(truth, mask, heat) == pytest.approx(
+    assert score_map(truth, heat, mask)._asdict() == pytest.approx(
         {
-            "pixel_f1": oracle.f1_score(truth, ~mask),
-            "pixel_f1_uninverted": oracle.f1_score(truth, mask),
+            "pixel_f1_best_polarity": oracle.f1_score(truth, ~mask),
+            "pixel_f1": oracle.f1_score(truth, mask),
+            "pixel_iou": oracle.jaccard_score(truth, mask),
             "pixel_mcc": oracle.matthews_corrcoef(truth, mask),
             "pixel_auc": oracle.roc_auc_score(truth, heat),
         }
+    )
+
+
+def test_nothing_found_is_the_right_verdict_for_an_authentic_photo():
+    labels, verdicts = ["authentic", "spliced"] * 2, ["nothing_found"] * 3 + ["spliced"]
+    table = pd.DataFrame({"label": labels, "best_label": labels, "verdict": verdicts})
+    scores = headline(table.assign(group=range(4), p_spliced=0.5), TASKS["splice"])
+    assert (scores["right_verdicts"], scores["wrong_verdicts"], scores["abstained"]) == (
+        0.75,
+        0.25,
+        0,
     )

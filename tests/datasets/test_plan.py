@@ -45,3 +45,11 @@ def test_a_large_source_gets_all_variants_for_a_sample_of_each_label(tmp_path):
         photos_with_all_variants=1,
     )
     assert planned(recipe, photos, range(6)) == {"original": list(range(6)), "fliph": [0, 3]}
+
+
+def test_matching_re_saves_no_more_photos_than_the_forgeries_that_were(tmp_path):
+    for number in range(90):
+        write_noise(tmp_path / f"spliced/{number}.png", [number, 0])
+    photos = surveyed(tmp_path, [95] * 100, [60] * 10)
+    plan = planned(MATCHED, photos, range(200))
+    assert 3 <= 200 - len(plan["original"]) <= 20

@@ -4,13 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forensics.datasets.audit import audit
 from forensics.datasets.folds import deal
 from forensics.datasets.groups import find_groups
 from forensics.datasets.labels import check_names, settle, splice_labels
+from forensics.datasets.split import fixed_holdout, hold_out
 from forensics.errors import ForensicsError
-from forensics.models.promotion import fixed_holdout
-from forensics.tasks.exif_check import exif_check
-from forensics.training.fitting import hold_out
 
 
 def table(count=24, **columns):
@@ -20,11 +19,12 @@ def table(count=24, **columns):
         "sha256": [f"{n * 2654435761 % 2**32:08x}" * 8 for n in range(count)],
         "label": ["ab"[n % 2] for n in range(count)],
     }
-    return pd.DataFrame(blank | plain | columns, dtype="str")
+    photos = pd.DataFrame(blank | plain | columns, dtype="str")
+    return photos.assign(content=photos.sha256, format="JPEG", width=99, height=99, tables=0)
 
 
 def split_of(photos):
-    return hold_out(settle(photos), find_groups(photos), 0)
+    return hold_out(settle(photos), 0)
 
 
 @pytest.mark.parametrize(
@@ -68,22 +68,30 @@ def test_every_fold_gets_its_share_of_every_label():
     assert shares.values.tolist() == [[10] * 5, [2] * 5, [1] * 5]
 
 
-@pytest.mark.parametrize("sizes", [(3, 40), (40, 2), (2, 2, 2, 2, 2, 40)])
-@pytest.mark.parametrize("seed", range(3))
-def test_the_bulk_of_a_label_is_never_held_out(sizes, seed):
+def held_out_sizes(sizes):
     groups = np.repeat(range(len(sizes)), sizes)
-    assert (deal(np.zeros(len(groups)), groups, 5, seed) == 0).sum() == min(sizes)
+    return {(deal(np.zeros(len(groups)), groups, 5, seed) == 0).sum() for seed in range(40)}
+
+
+@pytest.mark.parametrize("sizes", [(10, 12), (10, 20, 30), (5, 6, 7, 8, 9)])
+def test_the_seed_chooses_which_group_is_held_out(sizes):
+    assert held_out_sizes(sizes) == set(sizes)
+
+
+@pytest.mark.parametrize("sizes", [(3, 40), (40, 2), (2, 3, 4, 2, 2, 40)])
+def test_the_bulk_of_a_label_is_never_held_out(sizes):
+    assert held_out_sizes(sizes) == set(sizes) - {40}
 
 
 def test_an_exports_groups_are_not_taken_for_shoots():
     parents = [f"{n // 2:064}" for n in range(24)]
-    assert find_groups(table(group=parents, parent=parents)).held_out == "only photos"
+    assert find_groups(table(group=parents, parent=parents)).held_out(range(24)) == "only photos"
 
 
 def test_copies_join_their_groups_and_contradictions_are_left_out():
     photos = table(group=list(map(str, range(24))))
-    photos.loc[2, "sha256"] = photos.sha256[0]
-    photos.loc[5, "sha256"] = photos.sha256[4]
+    photos.loc[2, "content"] = photos.content[0]
+    photos.loc[5, "content"] = photos.content[4]
     photos.loc[7, "parent"] = photos.sha256[9]
     labelled, numbers = settle(photos), find_groups(photos).numbers
     assert numbers[0] == numbers[2] != numbers[7] == numbers[9]
@@ -102,36 +110,36 @@ def test_copies_join_their_groups_and_contradictions_are_left_out():
 )
 def test_exif_keeps_shoots_together_where_enough_remain(columns, held_out, count):
     groups = find_groups(table(camera=list("ab") * 12, **columns))
-    assert (groups.held_out, len(set(groups.numbers))) == (held_out, count)
+    assert (groups.held_out(range(24)), len(set(groups.numbers))) == (held_out, count)
 
 
-def test_too_few_photos_or_groups_get_a_reason():
+def test_too_few_photos_get_a_reason():
     with pytest.raises(ForensicsError, match="Too few photos"):
         split_of(table(6))
-    with pytest.raises(ForensicsError, match="Too few groups"):
-        split_of(table(group=list("xy") * 12))
+
+
+@pytest.mark.parametrize("split", [split_of, lambda photos: fixed_holdout(settle(photos))])
+def test_a_label_of_one_group_is_trained_on_whole_and_named_as_unscored(split):
+    found = split(table(group=list("xpxqxr") * 4))
+    assert set(found.photos.label[found.held_out]) == {"b"}
+    assert "Nothing could be held out for 'a'" in " ".join(audit(found, "", 0)["findings"])
+
+
+def test_the_audit_says_what_was_held_out_for_which_labels():
+    findings = audit(split_of(table(camera=list("ab") * 12, day=list("1121") * 6)), "", 0)[
+        "findings"
+    ]
+    assert "Held out: shoots for 'a'; only photos for 'b'." in " ".join(findings)
+
+
+def test_a_rebuild_holds_out_whole_shoots_of_every_label():
+    split = fixed_holdout(settle(table(60, camera=list("ab") * 30, day=list("123") * 20)))
+    sides = [split.photos.iloc[side] for side in (split.training, split.held_out)]
+    trained, scored = (set(side.camera + side.day) for side in sides)
+    assert trained.isdisjoint(scored) and set(sides[1].label) == {"a", "b"}
 
 
 def test_the_fixed_holdout_does_not_move_as_photos_arrive():
     before, after = (set(fixed_holdout(settle(table(count))).held_out) for count in (100, 400))
     assert before == {photo for photo in after if photo < 100}
     assert 60 < len(after) < 100
-
-
-@pytest.mark.parametrize(
-    ("verdict", "camera", "expected"),
-    [
-        ("Apple_iPhone-11", "Apple iPhone 11", "agrees"),
-        ("Apple_iPhone-11", "Apple iPhone 11 Pro", "disagrees"),
-        ("unknown", "Apple iPhone 11", "disagrees"),
-        ("unknown", "Sony A7", ""),
-        ("Apple_iPhone-11", "", ""),
-        ("inconclusive", "Apple iPhone 11", ""),
-        ("desk", "Sony A7", ""),
-        ("work phone", "motorola XT1096", "agrees"),
-        ("desk", "motorola XT1096", "disagrees"),
-    ],
-)
-def test_exif_is_flagged_only_where_it_can_be_compared(verdict, camera, expected):
-    seen = {"Apple_iPhone-11": [], "desk": [], "work phone": ["motorola XT1096"]}
-    assert exif_check(verdict, camera, seen) == expected

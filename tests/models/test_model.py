@@ -1,14 +1,13 @@
 import hashlib
 import json
-import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-import skops.io
 from PIL import Image
-from sklearn.preprocessing import FunctionTransformer
 
 from forensics import load_model, read_photo
 from forensics.errors import ForensicsError
@@ -46,21 +45,35 @@ def test_every_input_gets_a_row_in_order(model, new_cameras, tmp_path):
     assert load_model(model).predict([]).columns.equals(rows.columns)
 
 
-def test_a_strangers_model_cannot_run_code(copy):
-    data = skops.io.dumps(FunctionTransformer(os.system))
-    sha256 = hashlib.sha256(data).hexdigest()
-    (copy / f"data/{sha256[:16]}-judge.skops").write_bytes(data)
-    edit_card(copy, lambda card: card["files"].update({"judge.skops": sha256}))
-    with pytest.raises(ForensicsError, match=r"not loaded.*system"):
-        load_model(copy)
+def test_a_model_is_settings_and_arrays_and_names_no_class(model):
+    card = json.loads((model / "model.json").read_text())
+    assert (card["format"], card["kind"], card["version"]) == (2, "pipeline", 1)
+    assert "sklearn." not in json.dumps(card) and "forensics." not in json.dumps(card)
+    (data,) = (model / "data").iterdir()
+    assert np.load(data, allow_pickle=False)["judge.steps.1.weights"].shape == (30, 3)
+
+
+@pytest.mark.parametrize(
+    ("release", "judge"), [("1", "camera"), ("1", "pipeline"), ("2", "splice")]
+)
+def test_predicting_imports_no_library_that_fits(release, judge):
+    folder = Path(__file__).parents[1] / "formats"
+    script = (
+        f"import sys, forensics; forensics.load_model({str(folder / release / judge)!r})"
+        f".predict({str(folder / '1/photo.jpg')!r});"
+        "print({'sklearn', 'skops', 'dask', 'zarr', 'scipy.stats'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda card: card.update(format=2), "format 2"),
+        (lambda card: card.update(format=3), "format 3"),
         (lambda card: card["feature_versions"].update(decoding=0), "other versions"),
         (lambda card: card["probe"]["features"].reverse(), "no longer gives the answer"),
+        (lambda card: card.update(version=9), "version 9 of a 'pipeline' judge"),
+        (lambda card: card["judge"]["steps"][0].update(kind="os.system"), "damaged"),
         (lambda card: card.pop("files"), "damaged"),
     ],
 )

@@ -1,0 +1,48 @@
+import pandas as pd
+import pytest
+
+from forensics.tasks.exif_check import exif_checks
+
+SEEN = {
+    "Apple_iPhone-11": [],
+    "desk": ["Canon EOS 350D"],
+    "work phone": ["SAMSUNG GT-I9300"],
+}
+
+
+def check(verdict, camera, lead=0.98):
+    best = verdict if verdict in SEEN else "desk"
+    chances = {f"p_{label}": lead if label == best else (1 - lead) / 2 for label in SEEN}
+    return exif_checks(pd.DataFrame([{"verdict": verdict} | chances]), pd.Series([camera]), SEEN)[0]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "camera"),
+    [
+        ("Apple_iPhone-11", "Apple iPhone 11"),
+        ("work phone", "SAMSUNG GT-I9300"),
+        ("work phone", "samsung GT-I9300"),
+        ("desk", "Canon EOS 350D DIGITAL"),
+    ],
+)
+def test_any_spelling_of_the_named_camera_agrees(verdict, camera):
+    assert check(verdict, camera) == "agrees"
+
+
+@pytest.mark.parametrize("camera", ["samsung GT-I9300", "Apple iPhone 11"])
+def test_a_known_camera_that_the_pixels_rule_out_disagrees(camera):
+    assert check("desk", camera) == "disagrees"
+
+
+@pytest.mark.parametrize(
+    ("verdict", "camera", "lead"),
+    [
+        ("unknown", "Apple iPhone 11", 0.98),
+        ("inconclusive", "Apple iPhone 11", 0.98),
+        ("desk", "Apple iPhone 11", 0.65),
+        ("Apple_iPhone-11", "Apple iPhone 11 Pro", 0.98),
+        ("desk", "", 0.98),
+    ],
+)
+def test_a_claim_that_the_pixels_leave_open_is_not_accused(verdict, camera, lead):
+    assert check(verdict, camera, lead) == ""
