@@ -6,7 +6,7 @@ from pathlib import Path
 
 from forensics.errors import ForensicsError
 
-_LEAST_FREE_BYTES = 8_000_000  # A new database and its log take about half of this.
+_LEAST_FREE_BYTES = 8_000_000  # A young database and its log take over 6 MB.
 
 
 def unusable_home(home: Path, cause: str) -> ForensicsError:

@@ -30,6 +30,7 @@ class Server:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Wait until the server is ready, and send flow runs to it."""
+        from prefect.context import SyncClientContext
         from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
         from flows.runtime.ledger import settle_dead_runs
@@ -41,8 +42,9 @@ class Server:
             if answer != READY:
                 raise unusable_home(get_current_settings().home, answer)
         with temporary_settings({PREFECT_API_URL: self.api}):
-            self._check()
-            settle_dead_runs()
+            with SyncClientContext.get_or_create():  # One client, since each is slow to make.
+                self._check()
+                settle_dead_runs()
             try:
                 yield
             finally:

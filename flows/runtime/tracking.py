@@ -14,7 +14,8 @@ from prefect.artifacts import (
     update_progress_artifact,
 )
 from prefect.cache_policies import NO_CACHE
-from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
+from prefect.context import SettingsContext, get_settings_context
+from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, get_current_settings
 from prefect.states import Cancelled, State
 
 from flows.cluster import connect
@@ -34,12 +35,13 @@ class _Updates:
     def __init__(self) -> None:
         self._due = time.monotonic() + _UPDATE_SECONDS
         self._paused_until = 0.0
+        self._impatient = get_current_settings().copy_with_update({PREFECT_CLIENT_MAX_RETRIES: 0})
 
     def send(self, update: Callable[[], object]) -> None:
         if (started := time.monotonic()) < self._paused_until:
             return
         try:
-            with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}):
+            with SettingsContext(profile=get_settings_context().profile, settings=self._impatient):
                 update()
         except Exception as error:
             if not self._paused_until:
