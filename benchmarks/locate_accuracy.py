@@ -17,7 +17,8 @@ from forensics.verdicts import AUTHENTIC, INCONCLUSIVE
 
 _FIGURES = {
     "pixel_f1": "Pixel F1",
-    "pixel_mcc": "Pixel MCC",
+    "pixel_iou": "IoU",
+    "pixel_mcc": "MCC",
     "image_auc": "Image AUC",
     "forgeries_caught": "Forgeries called",
     "false_alarms": "False alarms",
@@ -51,7 +52,7 @@ def main() -> None:
         heading("Source", "Photos", *_FIGURES.values(), "Inconclusive")
         for name, photos in sources.items():
             photos.to_csv(work / "source.csv", index=False)
-            found = flows.locate(work / "source.csv", work / "maps")
+            found = flows.locate(work / "source.csv", work / name)
             unsure = found["verdicts"].get(INCONCLUSIVE, 0) / len(photos)
             row(name, len(photos), *(found.get(key, "") for key in _FIGURES), unsure)
 
