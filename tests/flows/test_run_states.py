@@ -141,7 +141,7 @@ def gateway(server):
         def relay(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             if self.path.startswith(proxy.dropped):
-                proxy.refused += 1
+                proxy.lost_updates += self.path.startswith("/api/artifacts")
                 return
             answer = httpx.Response(500)
             if not self.path.startswith(proxy.broken) and "Upgrade" not in self.headers:
@@ -154,7 +154,7 @@ def gateway(server):
         do_GET = do_POST = do_PATCH = relay
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as proxy:
-        proxy.broken, proxy.dropped, proxy.refused = (), (), 0
+        proxy.broken, proxy.dropped, proxy.lost_updates = (), (), 0
         proxy.api = f"http://127.0.0.1:{proxy.server_port}/api"
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
         yield proxy
@@ -178,7 +178,7 @@ def test_a_run_outlasts_its_server(api, server, client, gateway, tmp_path, comes
     with background(sys.executable, *arguments, env=env, stdout=subprocess.PIPE) as process:
         wait_for((tmp_path / "started").exists)
         gateway.dropped = ("/",)
-        wait_for(lambda: gateway.refused > 1)
+        wait_for(lambda: gateway.lost_updates)
         if comes_back:
             gateway.dropped = ()
         (tmp_path / "go").touch()
