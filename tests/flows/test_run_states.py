@@ -141,7 +141,7 @@ def gateway(server):
         def relay(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             if self.path.startswith(proxy.dropped):
-                proxy.lost_updates += self.path.startswith("/api/artifacts")
+                proxy.lost_updates += self.path.startswith(("/api/artifacts", "/api/flow_runs"))
                 return
             answer = httpx.Response(500)
             if not self.path.startswith(proxy.broken) and "Upgrade" not in self.headers:
