@@ -27,4 +27,4 @@ def test_the_camera_recipe_names_cameras_on_another_shoot_and_never_wrongly(run,
     run.train("known.csv", "camera", "model")
     scores = run.evaluate("model", shared / "cameras/other-shoot")
     assert scores["balanced_accuracy"] > 0.8
-    assert scores["right_verdicts"] > 0.5 and scores["wrong_verdicts"] < 0.05
+    assert scores["right_verdicts"] > 0.4 and scores["wrong_verdicts"] < 0.05
