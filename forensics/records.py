@@ -6,6 +6,23 @@ type JsonValue = str | float | bool | list[JsonValue] | dict[str, JsonValue] | N
 type Interval = list[float]  # the ends of a 95% confidence interval
 type RecipeKeys = dict[str, JsonValue]  # as a TOML file would give them
 
+# The rates that pages and summaries show, in this order.
+RATES = {
+    "balanced_accuracy": "Balanced accuracy",
+    "accuracy": "Accuracy",
+    "auc": "AUC",
+    "image_auc": "Image AUC",
+    "forgeries_caught": "Forgeries called spliced",
+    "false_alarms": "Authentic called spliced",
+    "right_verdicts": "Right verdicts",
+    "wrong_verdicts": "Wrong verdicts",
+    "abstained": "Abstained",
+    "pixel_f1": "Pixel F1",
+    "pixel_iou": "Pixel IoU",
+    "pixel_mcc": "Pixel MCC",
+    "pixel_auc": "Pixel AUC",
+}
+
 
 class Problem(TypedDict, total=False):
     path: str

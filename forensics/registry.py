@@ -3,11 +3,11 @@
 import functools
 import pkgutil
 import re
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from importlib import metadata
 from typing import Any
 
-from forensics.errors import ForensicsError, UsageError
+from forensics.errors import ForensicsError, PhotoError, UsageError
 
 GROUPS = ("forensics.features", "forensics.cues", "forensics.variants")
 # By group and name. A cluster's workers are sent this, since they do not run the user's script.
@@ -45,16 +45,35 @@ class Registry[T](MutableMapping[str, T]):
         return part
 
     def __setitem__(self, name: str, part: T) -> None:
-        if name in self._ours or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
-            raise UsageError(f"'{name}' is taken, or is not in lower-case letters, digits and _.")
+        self._check(name)
         REGISTERED[self._group, name] = part
 
     def __delitem__(self, name: str) -> None:
         del REGISTERED[self._group, name]
 
     def __iter__(self) -> Iterator[str]:
+        for name in installed(self._group):
+            self._check(name)
         registered = (name for group, name in REGISTERED if group == self._group)
         return iter(dict.fromkeys([*self._ours, *sorted([*installed(self._group), *registered])]))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+    def _check(self, name: str) -> None:
+        if name in self._ours or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+            raise UsageError(
+                f"A plug-in cannot be called '{name}': that is taken, or is not in lower-case "
+                "letters, digits and _."
+            )
+
+    def run[R](self, name: str, work: Callable[[Any], R], pixels: Any) -> R:
+        """Run a part on a photo. A plug-in gets its own copy, since other parts read it next."""
+        if name in self._ours:
+            return work(pixels)
+        try:
+            return work(pixels.copy())
+        except (ForensicsError, MemoryError):
+            raise
+        except Exception as error:
+            raise PhotoError(f"the plug-in '{name}' failed: {error!r}") from error

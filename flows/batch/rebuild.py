@@ -23,7 +23,7 @@ from forensics.models.published import Published
 from forensics.photos.source import list_source
 from forensics.photos.variants import ORIGINAL, expand
 from forensics.recipes.recipe import Recipe
-from forensics.records import Summary
+from forensics.records import Gate, Summary
 from forensics.training.contest import contest
 from forensics.training.fitting import Trained
 
@@ -33,13 +33,27 @@ _ADVICE = (
 )
 
 
+def _gate(
+    run: Run, surveyed: Surveyed, trained: Trained, old: Model | None, accept_changes: bool
+) -> tuple[Gate, str]:
+    """Whether the new model is clearly worse, and how that was found."""
+    if not old:
+        return promotion.NO_CONTEST, "There was no published model to compare it with."
+    arguments = run.runner, surveyed.store, old, trained
+    if gate := run.stage("Compare with the published model", contest, *arguments):
+        return gate, "On the holdout it scores {new:.3f}, against {old:.3f}.".format(**gate)
+    note = "No held-out photo is new to the published model, so the two could not be compared."
+    if accept_changes:
+        return promotion.NO_CONTEST, note
+    gate = promotion.gate_by_record(old.record, trained.record)
+    if gate["clearly_worse"]:
+        note += f" Its own score is missing, or short of that one's {gate['old']:.3f}. {_ADVICE}"
+    return gate, note
+
+
 def _promote(
-    run: Run, surveyed: Surveyed, trained: Trained, published: Published, old: Model | None
+    run: Run, trained: Trained, published: Published, gate: Gate, note: str
 ) -> tuple[Summary, stages.Plots]:
-    gate = promotion.NO_CONTEST
-    if old:
-        arguments = run.runner, surveyed.store, old, trained
-        gate = run.stage("Compare with the published model", contest, *arguments)
     version, is_kept = published.new_version(), not gate["clearly_worse"]
     outcome: Summary = {"version": files.name_of(version), "published": is_kept, "holdout": gate}
     trained = replace(trained, record=trained.record | outcome)
@@ -49,11 +63,7 @@ def _promote(
         back_up = partial(published.back_up, stages.MODEL_FILES)
         run.stage("Publish", stages.save, trained, published.folder, back_up)
         notes = [f"Published as {published.folder}."]
-    if gate["old"] is None:
-        notes.append("There was no published model that the holdout could score.")
-    else:
-        notes.append("On the holdout it scores {new:.3f}, against {old:.3f}.".format(**gate))
-    return summary | {"retrained": True, "notes": notes}, plots
+    return summary | {"retrained": True, "notes": [*notes, note]}, plots
 
 
 def _extract(
@@ -105,9 +115,10 @@ def rebuild(settings: Rebuild, accept_changes: bool = False) -> Summary:
         notes = ["Nothing has changed since the last training."]
         summary: Summary = {"retrained": False, "published": False, "notes": notes}
         plots: stages.Plots = {}
-        if not (old and published.was_trained_on(fingerprint)):
+        if accept_changes or not (old and published.was_trained_on(fingerprint)):
             trained = stages.train_on(run, surveyed, recipe, split, refit=False)
-            summary, plots = _promote(run, surveyed, trained, published, old)
+            verdict = _gate(run, surveyed, trained, old, accept_changes)
+            summary, plots = _promote(run, trained, published, *verdict)
         published.accept(done.photos, fingerprint)
     return publish("rebuild", summary | done.summary(), plots)
 

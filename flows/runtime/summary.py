@@ -3,29 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from forensics.records import Problem
+from forensics.records import RATES, Problem
 
-_FIGURES = {
-    "balanced_accuracy": "balanced accuracy",
-    "accuracy": "accuracy",
-    "auc": "AUC",
-    "image_auc": "image AUC",
-    "forgeries_caught": "forgeries called spliced",
-    "false_alarms": "authentic called spliced",
-    "wrong_verdicts": "wrong verdicts",
-    "abstained": "abstained",
-    "pixel_f1": "pixel F1",
-    "pixel_iou": "pixel IoU",
-    "pixel_mcc": "pixel MCC",
-    "pixel_auc": "pixel AUC",
-}
 _PLACES = {"model": "Model", "export": "Files", "results": "Results", "report": "Report"}
 _MOST_LISTED = 10
 
 
 def _figures(scores: Mapping[str, Any]) -> str:
-    shown = (key for key in _FIGURES if scores.get(key) is not None)
-    return ", ".join(f"{_FIGURES[key]} {scores[key]:.3f}" for key in shown)
+    shown = (key for key in RATES if scores.get(key) is not None)
+    return "; ".join(f"{RATES[key]} {scores[key]:.3f}" for key in shown)
 
 
 def problem_lines(kind: str, rows: Sequence[Problem], total: int) -> Iterator[str]:

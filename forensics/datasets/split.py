@@ -64,7 +64,8 @@ def _split(labelled: Labelled, groups: Groups, used: np.ndarray, chosen: np.ndar
     labels = labelled.photos.label.iloc[used]
     sizes = labels.value_counts().sort_index()
     if len(sizes) < 2:
-        raise ForensicsError("Fewer than two labels have photos that could be analysed.")
+        cause = labelled.photos.error.max()
+        raise ForensicsError(f"Fewer than two labels have photos that could be analysed: {cause}.")
     if sizes.min() < FEWEST_PHOTOS:
         raise ForensicsError(
             f"Too few photos to split: '{sizes.idxmin()}' has {sizes.min()} usable; it needs "

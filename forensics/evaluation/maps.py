@@ -42,10 +42,11 @@ def score_map(
         truth: H×W, true where the photo is forged. It needs pixels of both kinds.
         heatmap: H×W, higher where more suspect: uint8, uint16, bool, or floats from 0 to 1.
         mask: H×W, true where the tool marks the photo. By default, where the heat map is over
-            half of its range.
+            half of its range, or is 1 in a map of 0 and 1.
     """
     truth, levels = np.asarray(truth, bool), heat_levels(heatmap)
-    mask = levels > np.iinfo(levels.dtype).max // 2 if mask is None else np.asarray(mask, bool)
+    half = 0 if levels.max() == 1 else np.iinfo(levels.dtype).max // 2
+    mask = levels > half if mask is None else np.asarray(mask, bool)
     if not truth.shape == levels.shape == mask.shape or truth.all() or not truth.any():
         raise UsageError("The maps need one shape, and the truth both forged and untouched pixels.")
     hits = float(np.count_nonzero(truth & mask))

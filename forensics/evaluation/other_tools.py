@@ -108,12 +108,15 @@ def score_maps(
     peaks, errors = runner.gather(job, photos.loc[photos.error == "", ["path"]])
     error = pd.Series(errors, dtype="str").reindex(photos.index).fillna(photos.error)
     results = photos[["path", "sha256"]].assign(score=pd.Series(peaks, dtype=float), error=error)
+    unit = 1 / 255 if results.score.max() == 1 / 255 else 1  # Masks may be saved as 0 and 1.
+    results["score"] /= unit
     failed, called = results.error != "", results.score > threshold
     results["status"] = np.where(failed, "failed", "ok")
     results["verdict"] = np.select([failed, called], ["", SPLICED], NOTHING_FOUND)
     results = results[["path", "sha256", "status", "verdict", "score", "error"]]
     shapes = photos.drop_duplicates("path").set_index("path")[["height", "width", "orientation"]]
     scores, results = score_results(
-        runner, photos, results, partial(_maps, places, shapes, threshold)
+        runner, photos, results, partial(_maps, places, shapes, threshold * unit)
     )
-    return {**failure_summary(results), **scores}, results
+    notes = [f"The scores leave out the {failed.sum()} failed photos."] if failed.any() else []
+    return {**failure_summary(results), **scores, "notes": notes}, results

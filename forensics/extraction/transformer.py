@@ -1,5 +1,6 @@
 """A feature set as a scikit-learn transformer."""
 
+import os
 from collections.abc import Iterable
 from typing import Self
 
@@ -7,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
+from forensics.errors import UsageError
 from forensics.features import extract, feature_set
 from forensics.files import Place
 from forensics.photos.decode import read_photo
@@ -33,6 +35,8 @@ class FeatureTransformer(TransformerMixin, BaseEstimator):
         Args:
             X: Paths or H×W×3 uint8 arrays, in a sequence or in a table of one column.
         """
+        if isinstance(X, str | os.PathLike):
+            raise UsageError(f"Give a list of photos, such as [{X!r}].")
         photos = np.ravel(X) if getattr(X, "ndim", 1) == 2 else X  # type: ignore[call-overload]
         pixels = (each if isinstance(each, np.ndarray) else read_photo(each) for each in photos)
         rows = [extract(each, self.features) for each in pixels]

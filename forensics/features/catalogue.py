@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from forensics.errors import UsageError
+from forensics.errors import PhotoError, UsageError
 from forensics.photos.limits import checked_pixels
 from forensics.registry import Registry
 
 _CUE = "cue."
+_TRUTH = {"true": True, "false": False}
 # The OpenCV that released feature values come from. Another gives other values.
 _OPENCV = 5
 
@@ -23,7 +24,7 @@ class Features:
 
     Args:
         compute: From an H×W×3 uint8 array to a vector. Its further parameters need defaults
-            (int, float or str), and are set as in `name@parameter=value`.
+            (int, float, bool or str), and are set as in `name@parameter=value`.
         names: One for each value of the vector.
         version: Raise it when the values change. Stores then compute them again, and models
             that read the old ones are refused.
@@ -36,6 +37,16 @@ class Features:
     version: int = 1
     parts: Mapping[str, slice] = field(default_factory=dict)
     uses_opencv: bool = False
+
+    def __post_init__(self) -> None:
+        for name, default in self.defaults.items():
+            if not isinstance(default, int | float | str):
+                raise UsageError(f"The parameter '{name}' needs a number, text or bool as default.")
+
+    @property
+    def defaults(self) -> dict[str, float | int | str]:
+        _, *optional = inspect.signature(self.compute).parameters.values()
+        return {parameter.name: parameter.default for parameter in optional}
 
 
 NAMES = ("wavelet", "lbp", "rlrn", "cues", "residuals", "traces")
@@ -87,11 +98,16 @@ class FeatureSet:
         """The whole float32 vector of an H×W×3 uint8 array."""
         # One layout, so that a kernel is compiled once.
         pixels = np.require(pixels, requirements=["C", "W"])
+        return FEATURES.run(self.name, self._checked_values, pixels)
+
+    def _checked_values(self, pixels: np.ndarray) -> np.ndarray:
         values = np.asarray(self.definition.compute(pixels, **dict(self.parameters)), np.float32)
         if values.shape != (self.size,):
             raise UsageError(
                 f"'{self.name}' has {self.size} names, but gave {values.shape} values."
             )
+        if not np.isfinite(values).all():
+            raise PhotoError(f"the feature set '{self.name}' gave a value that is not finite")
         return values
 
 
@@ -111,12 +127,13 @@ def feature_set(spec: str) -> FeatureSet:
 @functools.cache
 def _parsed(spec: str, definition: Features) -> FeatureSet:
     whole, _, part = spec.strip().partition(":")
-    name, *settings = whole.lower().split("@")
-    _, *optional = inspect.signature(definition.compute).parameters.values()
-    parameters = {parameter.name: parameter.default for parameter in optional}
+    name = whole.partition("@")[0].lower()
+    _, *settings = (whole.lower() if name in NAMES else whole).split("@")
+    parameters = definition.defaults
     for key, _, value in (setting.partition("=") for setting in settings):
         try:
-            parameters[key] = type(parameters[key])(value)
+            kind = type(parameters[key])
+            parameters[key] = _TRUTH[value.lower()] if kind is bool else kind(value)
         except (KeyError, ValueError):
             known = ", ".join(f"{key}={value}" for key, value in parameters.items()) or "none"
             raise UsageError(f"Bad parameter in '{spec}'. Those of {name}: {known}.") from None

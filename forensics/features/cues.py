@@ -6,7 +6,7 @@ import numpy as np
 
 from forensics.errors import UsageError
 from forensics.features.catalogue import Features
-from forensics.localization.cues import CUES, SUMMARY_NAMES, summarise
+from forensics.localization.cues import CUES, SUMMARY_NAMES, read_cues, summarise
 from forensics.localization.reading import Cue
 
 FEATURES = Features(summarise, SUMMARY_NAMES, uses_opencv=True)
@@ -15,13 +15,13 @@ FEATURES = Features(summarise, SUMMARY_NAMES, uses_opencv=True)
 def features_of_cue(name: str) -> Features:
     if name not in CUES:
         raise UsageError(f"Unknown cue '{name}'. Choose from: {', '.join(CUES)}.")
-    return _features(CUES[name])
+    return _features(name, CUES[name])
 
 
 @functools.cache
-def _features(cue: Cue) -> Features:
+def _features(name: str, cue: Cue) -> Features:
     def compute(pixels: np.ndarray) -> np.ndarray:
-        reading = cue.examine(pixels)
+        reading = read_cues(pixels, [name])[name]
         return np.array([*cue.summary(reading), reading.applied])
 
     return Features(compute, (*cue.summary_names, "applied"), cue.version, uses_opencv=True)

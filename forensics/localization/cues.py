@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from forensics.errors import UsageError
 from forensics.localization import block_grid, copy_move, jpeg_history, noise, seams
 from forensics.localization.reading import Cue, Reading
 from forensics.registry import Registry
@@ -26,7 +27,12 @@ SUMMARY_NAMES = tuple(f"{name}.{each}" for name in _SUMMARISED for each in CUES[
 def read_cues(pixels: np.ndarray, names: Iterable[str] = CUES) -> dict[str, Reading]:
     """Each cue's reading of a uint8 H×W×3 photo whose sides are 64 px or more."""
     pixels = np.ascontiguousarray(pixels)
-    return {name: CUES[name].examine(pixels) for name in names}
+    readings = {name: CUES.run(name, CUES[name].examine, pixels) for name in names}
+    for name in readings.keys() - OURS.keys():
+        found = readings[name]
+        if fault := found.fault() if isinstance(found, Reading) else "it is not a Reading":
+            raise UsageError(f"The cue '{name}' gave a bad reading: {fault}.")
+    return readings
 
 
 def summarise(pixels: np.ndarray) -> np.ndarray:

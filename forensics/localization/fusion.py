@@ -18,11 +18,10 @@ _JPEG_SAY = 0.15
 
 def weigh(readings: dict[str, Reading]) -> dict[str, float]:
     """For each cue, the chance that its region is an alteration. The likeliest comes first."""
-    chances = {}
-    for name, reading in readings.items():
-        cue = CUES[name]
-        log_odds = cue.intercept + cue.slope * np.log1p(reading.strength)
-        chances[name] = float(expit(log_odds)) if reading.region.any() else 0.0
+    chances = {
+        name: CUES[name].chance(reading.strength) if reading.region.any() else 0.0
+        for name, reading in readings.items()
+    }
     return dict(sorted(chances.items(), key=lambda item: -item[1]))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import expit
 
 from forensics.kernels.opencv import cv2
 
@@ -40,7 +41,23 @@ class Reading:
 
     def __post_init__(self) -> None:
         for name in ("region", "odds") if self.twin is None else ("region", "odds", "twin"):
-            object.__setattr__(self, name, np.asarray(getattr(self, name), np.float32))
+            plane = np.asarray(getattr(self, name), np.float32)
+            object.__setattr__(self, name, plane)
+
+    def fault(self) -> str:
+        """What is wrong with a plug-in's reading, if anything."""
+        regions = [self.region] if self.twin is None else [self.region, self.twin]
+        if not all(plane.ndim == 2 and np.isfinite(plane).all() for plane in (*regions, self.odds)):
+            return "its maps must be 2-D and finite"
+        if any(p.any() and not (p.min() >= 0 and 0.5 < p.max() <= 1) for p in regions):
+            return "its region must be 1 inside and 0 outside"
+        if not 0 <= self.strength < np.inf:
+            return "its strength must be from 0 up"
+        if self.strength and (self.obstacle or not self.region.any()):
+            return (
+                "with a strength, it needs a region (all ones for the whole photo) and no obstacle"
+            )
+        return ""
 
     @property
     def applied(self) -> bool:
@@ -69,6 +86,9 @@ class Cue:
     @property
     def summary_names(self) -> tuple[str, ...]:
         return ("log_strength", "share", *self.measures)
+
+    def chance(self, strength: float) -> float:
+        return float(expit(self.intercept + self.slope * np.log1p(strength)))
 
     def summary(self, reading: Reading) -> list[float]:
         measures = (reading.measures.get(name, 0.0) for name in self.measures)

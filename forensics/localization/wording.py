@@ -23,7 +23,7 @@ def signs(cues: Sequence[Evidence], orientation: int) -> list[str]:
 
 
 def obstacles(cues: Sequence[Evidence]) -> list[str]:
-    return [f"The cue {each.cue} did not apply: {each.obstacle}." for each in cues if each.obstacle]
+    return [f"One check did not apply: {each.obstacle}." for each in cues if each.obstacle]
 
 
 def _sign(found: Evidence, orientation: int) -> str:

@@ -131,7 +131,7 @@ def _opened(folder: str, trust: bool) -> tuple[Model, Probe]:
     if (types := getattr(judge, "outside_types", ())) and not trust:
         raise ForensicsError(
             f"{folder} was not loaded: it would run {', '.join(types)}. If you trust whoever "
-            "made it, pass --trust, or trust=True in Python."
+            "made it, pass --trust to `predict` or `evaluate`, or trust=True in Python."
         )
     if list(judge.labels) != card["labels"]:
         raise ValueError("its labels are not its judge's")

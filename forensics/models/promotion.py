@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from forensics.datasets.labels import quoted
-from forensics.datasets.rates import grouped_variance
+from forensics.datasets.rates import Z_95, grouped_variance
 from forensics.datasets.split import Split
 from forensics.errors import ForensicsError
 from forensics.features import feature_set
 from forensics.recipes.recipe import Recipe
-from forensics.records import Gate
+from forensics.records import Gate, Scores
 from forensics.store.segment import feature_key
 from forensics.tasks.task import Task
 
@@ -63,3 +63,14 @@ def gate(task: Task, old: pd.DataFrame, new: pd.DataFrame) -> Gate:
             worse_in.append(name)
     scores = [float(np.dot(*each["balanced_accuracy"])) for each in (before, after)]
     return Gate(old=scores[0], new=scores[1], clearly_worse=bool(worse_in), worse_in=worse_in)
+
+
+def gate_by_record(old: Scores, new: Scores) -> Gate:
+    """Where no photo can score both: from each one's own score and interval, as Newcombe does."""
+    name = "balanced_accuracy"
+    before, after = old["balanced_accuracy"], new["balanced_accuracy"]
+    is_worse = before is not None and after is None
+    if before is not None and after is not None:
+        doubt = np.hypot(before - old["intervals"][name][0], new["intervals"][name][1] - after)
+        is_worse = bool(before - after > max(_NEGLIGIBLE_DROP, doubt * _Z_ONE_SIDED_95 / Z_95))
+    return Gate(old=before, new=after, clearly_worse=is_worse, worse_in=[name] * is_worse)

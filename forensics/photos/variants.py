@@ -9,6 +9,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -126,9 +127,9 @@ def is_built_in(step: str) -> bool:
 def _plugged_in(step: str) -> Callable[[np.ndarray], np.ndarray] | None:
     for name in sorted(VARIANTS, key=len, reverse=True):
         if found := re.fullmatch(f"{re.escape(name)}{_NUMBER}?", step):
-            alter, values = VARIANTS[name].alter, [float(found[1])] if found[1] else []
-            # A copy, since other variants start from the same pixels.
-            return lambda pixels: alter(pixels.copy(), *values)
+            values = [(int if found[1].isdigit() else float)(found[1])] if found[1] else []
+            alter = VARIANTS[name].alter
+            return partial(VARIANTS.run, name, lambda pixels: alter(pixels, *values))  # noqa: B023
     return None
 
 

@@ -9,19 +9,9 @@ import pandas as pd
 
 from forensics import __version__, files
 from forensics.outputs import PAGE_OPENING
-from forensics.records import Summary
+from forensics.records import RATES, Summary
 
 REPORT, FIGURES = "report.html", "report.json"
-RATES = {
-    "balanced_accuracy": "Balanced accuracy",
-    "accuracy": "Accuracy",
-    "auc": "AUC",
-    "forgeries_caught": "Forgeries called spliced",
-    "false_alarms": "Authentic called spliced",
-    "right_verdicts": "Right verdicts",
-    "wrong_verdicts": "Wrong verdicts",
-    "abstained": "Abstained",
-}
 
 
 def data_url(image: bytes, kind: str = "png") -> str:

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 from sklearn.metrics import f1_score
 
+from forensics import score_maps
 from forensics.sample.splices import make_forgery
 from forensics.store.compaction import compact
 from forensics.store.repair import verify
@@ -91,7 +92,8 @@ def test_a_photo_in_which_nothing_was_found_has_no_region_marked(run, cameras):
 def test_runs_that_share_an_output_folder_keep_each_others_rows(tmp_path):
     paths = [write_noise(tmp_path / f"{'abc'[n % 3]}/{n}.png", n) for n in range(6)]
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda name: command("locate", name, "--out", "out", cwd=tmp_path), "ab"))
+        sources = (["a/0.png", "a/3.png"], ["b"])
+        list(pool.map(lambda each: command("locate", *each, "--out", "out", cwd=tmp_path), sources))
     paths.pop(0).unlink()
     command("locate", "a", "--out", "out", cwd=tmp_path)
     expected = {str(path) for path in paths if path.parent.name != "c"}
@@ -118,6 +120,9 @@ def test_another_tools_maps_get_the_scores_that_ours_do(run, splices):
     theirs = command("score", splices, "theirs", "--json").json
     for name in ("pixel_f1", "pixel_iou", "pixel_mcc"):
         assert theirs[name] == pytest.approx(ours[name])
+    for path in Path("theirs").iterdir():
+        Image.open(path).point(lambda level: level // 255).save(path)
+    assert score_maps(splices, "theirs")[0]["pixel_f1"] == pytest.approx(ours["pixel_f1"])
     assert sum(row["pixel_f1"] is not None for row in theirs["rows"]) == 12
 
 

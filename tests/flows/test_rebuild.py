@@ -102,6 +102,16 @@ def test_a_trained_model_is_kept(run, settings, model):
     assert (kept / "model.json").read_bytes() == (model / "model.json").read_bytes()
 
 
+def test_a_trained_model_is_not_replaced_by_one_that_scores_far_less(run, settings, model, photos):
+    shutil.copytree(model, "model")
+    labels = sorted(photos.iterdir())
+    for number, path in enumerate(sorted(photos.rglob("*.jpg"))):
+        path.rename(labels[number % 3] / f"mixed-{number}.jpg")
+    assert not run.rebuild(settings)["published"]
+    assert Path("model/model.json").read_bytes() == (model / "model.json").read_bytes()
+    assert run.rebuild(settings, accept_changes=True)["published"]
+
+
 def test_a_model_that_cannot_be_loaded_is_neither_passed_over_nor_lost(run, settings, model):
     shutil.copytree(model, "model")
     card = Path("model/model.json")

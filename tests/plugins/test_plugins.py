@@ -15,8 +15,9 @@ from sklearn.preprocessing import StandardScaler
 
 import forensics
 from forensics.features.catalogue import NAMES
+from forensics.localization.locate import locate
 from forensics.registry import REGISTERED
-from tests.building import command, noise, write_noise
+from tests.building import build, command, contents, noise, write_noise
 from tests.processes import scheduler, worker
 
 RECIPE = """
@@ -33,8 +34,8 @@ settings.Power = [1, 2]
 def installed(tmp_path):
     """The environment of a process that has the outside package."""
     source = shutil.copytree(Path(__file__).with_name("outside"), tmp_path / "source")
-    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel"]
-    subprocess.run(build, cwd=source, check=True, capture_output=True)
+    make = [sys.executable, "-m", "hatchling", "build", "--target", "wheel"]
+    subprocess.run(make, cwd=source, check=True, capture_output=True)
     shutil.unpack_archive(next(source.glob("dist/*.whl")), tmp_path / "site", "zip")
     return os.environ | {"PYTHONPATH": str(tmp_path / "site")}
 
@@ -126,3 +127,63 @@ def test_a_feature_set_is_a_transformer_in_a_pipeline(cameras):
 def test_every_value_has_a_name_of_its_own(name):
     names = forensics.FeatureTransformer(name).get_feature_names_out()
     assert len(set(names)) == len(forensics.features.extract(noise(shape=(256, 256)), name))
+
+
+@pytest.fixture
+def register():
+    yield forensics.register
+    REGISTERED.clear()
+
+
+def test_a_plug_in_that_changes_its_pixels_changes_no_other_values(register, cameras, tmp_path):
+    register("vandal", forensics.Features(lambda pixels: [pixels.fill(0) or 1], ["one"]))
+    build(cameras, tmp_path / "with", ["vandal", "rlrn"])
+    build(cameras, tmp_path / "without", ["rlrn"])
+    assert contents(tmp_path / "with") == contents(tmp_path / "without")
+
+
+@pytest.mark.parametrize(
+    ("compute", "cause"),
+    [
+        (lambda pixels: [np.nan], "not finite"),
+        (lambda pixels: [1 / 0], "ZeroDivisionError"),
+        (lambda pixels: [1, 2], "has 1 names"),
+    ],
+)
+def test_a_feature_set_that_misbehaves_is_named(register, compute, cause):
+    register("mine", forensics.Features(compute, ["value"]))
+    with pytest.raises(forensics.ForensicsError, match=f"'mine'.*{cause}"):
+        forensics.features.extract(noise(), "mine")
+
+
+def test_a_plug_ins_parameters_keep_their_type_and_case(register):
+    def compute(pixels, flag=True, space="RGB"):
+        return [flag, space == "HSV"]
+
+    register("mine", forensics.Features(compute, ["flag", "is_hsv"]))
+    assert forensics.features.extract(noise(), "mine@flag=False@space=HSV").tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        None,
+        forensics.Reading(1e6),
+        forensics.Reading(np.nan, region=np.eye(4)),
+        forensics.Reading(99, region=np.eye(4), obstacle="it is dark"),
+        forensics.Reading(99, region=255 * np.eye(4)),
+        forensics.Reading(99, region=np.ones(4)),
+    ],
+)
+def test_a_cue_that_misbehaves_is_named_and_decides_nothing(register, reading):
+    register("mine", forensics.Cue(lambda pixels: reading))
+    with pytest.raises(forensics.ForensicsError, match="'mine' gave a bad reading"):
+        locate(noise())
+
+
+def test_a_classifier_that_cannot_be_fitted_ends_the_run_with_the_cause(run, cameras):
+    Path("r.toml").write_text(
+        'features = "lbp"\nclassifier.name = "sklearn.naive_bayes.MultinomialNB"'
+    )
+    with pytest.raises(forensics.ForensicsError, match=r"MultinomialNB.*Negative values"):
+        run.train(cameras, "camera", "model", "r.toml")

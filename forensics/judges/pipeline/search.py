@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from forensics.datasets.folds import Fold
+from forensics.errors import ForensicsError
 from forensics.judges.pipeline.classifiers import kind_of
 from forensics.recipes.recipe import Classifier
 
@@ -23,8 +24,11 @@ class Found(NamedTuple):
 
 
 def _balanced_accuracy(estimator: Any, values: np.ndarray, labels: np.ndarray) -> float:
+    try:
+        right = np.bincount(labels, estimator.predict(values) == labels)
+    except Exception:
+        return np.nan
     totals = np.bincount(labels)
-    right = np.bincount(labels, estimator.predict(values) == labels)
     return float(np.mean(right[totals > 0] / totals[totals > 0]))
 
 
@@ -34,17 +38,27 @@ def search(
     """Runs on the current Dask client, or in this process where there is none."""
     fewest = min(len(fitted) for fitted, _ in folds)
     estimator, grid = kind_of(classifier).search(classifier, fewest, seed)
+    # A failure must become a NaN: on a cluster, dask-ml retries a task that raises for ever.
     found = GridSearchCV(
         estimator,
         grid,
         scoring=_balanced_accuracy,
         cv=folds,
         refit=False,
-        error_score="raise",
         iid=False,
+        error_score=np.nan,
         n_jobs=1,
     ).fit(values, labels)
-    best = int(np.argmax(found.cv_results_["mean_test_score"]))
+    scores = found.cv_results_["mean_test_score"]
+    best = int(np.argmax(scores))  # The first NaN, if there is one.
     settings = found.cv_results_["params"][best]
-    score = float(found.cv_results_["mean_test_score"][best])
-    return Found(clone(estimator).set_params(**settings), settings, score)
+    estimator = clone(estimator).set_params(**settings)
+    if np.isnan(scores[best]):
+        cause = "it fails on the workers"
+        try:
+            for fitted, scored in folds:
+                clone(estimator).fit(values[fitted], labels[fitted]).predict(values[scored])
+        except Exception as error:
+            cause = str(error)
+        raise ForensicsError(f"The classifier {estimator} cannot be fitted: {cause}")
+    return Found(estimator, settings, float(scores[best]))
