@@ -13,7 +13,7 @@ from forensics.store.store import Store
 def run(inputs: Inputs, work: Path) -> None:
     heading("Recipe", "Photos", "ms per photo", "Stored kB per photo")
     with started():
-        for recipe in recipe_names():
+        for recipe in sorted(set(recipe_names()) - {"device"}):  # It has its own section.
             task = "splice" if "splice" in recipe or "rlrn" in recipe else "camera"
             flows.train(inputs.small(10), task, work / "model", recipe, store=work / "warm")
             # The default recipes are the ones that must scale.

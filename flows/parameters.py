@@ -20,7 +20,7 @@ Location = Annotated[str, BeforeValidator(_text)]
 Source = Annotated[Location, Field(description="A photo, folder or CSV manifest; a path or URL")]
 Sources = Annotated[list[str], BeforeValidator(_several)]
 NameList = Annotated[list[str], BeforeValidator(split_names)]
-Task = Literal["camera", "splice"]
+Task = Literal["camera", "device", "splice"]
 LabelFrom = Literal["source", "exif"]
 Workers = Annotated[int, Field(ge=1)] | None
 Trust = Annotated[bool, Field(description="Allow a model that runs an outside classifier's code")]

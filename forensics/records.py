@@ -135,6 +135,7 @@ class Summary(Scores, total=False):
     audit: Audit
     variants: dict[str, Scores] | list[str]  # their scores or, from `augment`, their names
     split: dict[str, Side]
+    doubtful_labels: list[Problem]  # training photos that do not fit their label
     left_out_trained_on: int
     left_out_same_shoot: int
     unknown_labels: dict[str, float]
@@ -159,6 +160,9 @@ class Summary(Scores, total=False):
     masks: int
     unusable_masks: list[Problem]
     convention: str
+    # Groups
+    devices: int
+    grouped: int
     # Rebuilds
     retrained: bool
     published: bool

@@ -26,9 +26,10 @@ def demo(server, client, tmp_path_factory):
 def test_the_demo_says_it_is_simulated_and_gets_new_photos_right(demo):
     folder, summary = demo
     assert "simulated" in summary["notes"][0]
-    for task in ("camera", "splice"):
+    for task in ("camera", "device", "splice"):
         rows = pd.read_csv(folder / "forensics-demo" / task / "verdicts.csv")
         assert (rows.best_label == rows.path.map(lambda path: Path(path).parent.name)).mean() > 0.7
+    assert pd.read_csv(folder / "forensics-demo/groups/results.csv").device.nunique() == 4
 
 
 @pytest.mark.parametrize("guide", ["analyst", "researcher", "engineer"])

@@ -1,9 +1,10 @@
-"""Both tasks from end to end, on simulated photos."""
+"""Each task from end to end, on simulated photos."""
 
 from pathlib import Path
 from typing import Any, cast
 
 from flows import defaults
+from flows.batch.group import group
 from flows.batch.locate import locate
 from flows.batch.predict import predict
 from flows.batch.train import train
@@ -13,9 +14,9 @@ from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from forensics import outputs
 from forensics.records import Summary
-from forensics.sample.folders import write_cameras, write_splices
+from forensics.sample.folders import write_cameras, write_devices, write_splices
 
-_NAMES = ("photos", "features.zarr", "camera", "splice", "maps")
+_NAMES = ("photos", "features.zarr", "camera", "device", "splice", "maps", "groups")
 
 
 def _simulate(photos: Path) -> dict[str, tuple[Path, Path]]:
@@ -24,6 +25,10 @@ def _simulate(photos: Path) -> dict[str, tuple[Path, Path]]:
         "camera": (
             write_cameras(photos / "cameras", 8, seed=1),
             write_cameras(photos / "new-cameras", 3, seed=2),
+        ),
+        "device": (
+            write_devices(photos / "devices", 6, seed=5),
+            write_devices(photos / "new-devices", 3, range(4), seed=6),  # One is a stranger.
         ),
         "splice": (
             write_splices(photos / "splices", 24, seed=3),
@@ -39,7 +44,7 @@ def demo(
     workers: Workers = None,
     scheduler: str | None = None,
 ) -> Summary:
-    """Simulate cameras and splices, then train and predict for both tasks."""
+    """Simulate cameras, devices and splices, then train and predict for each task."""
     folder = outputs.claim_folder(out, _NAMES)
     store = store or f"{folder}/features.zarr"
     notes = ["These photos are simulated: the scores say nothing about real ones."]
@@ -56,4 +61,6 @@ def demo(
             notes.append(f"{task.title()} model: held-out balanced accuracy {score:.3f}. {page}")
         located = locate([str(sources["splice"][1])], f"{folder}/maps", scheduler=scheduler)
         notes.append(f"Splice maps: {located['report']}")
+        grouped = group([str(sources["device"][1])], f"{folder}/groups", store, scheduler=scheduler)
+        notes.append(f"Photos sorted into {grouped['devices']} devices: {grouped['report']}")
     return publish("demo", cast(Summary, summary))

@@ -40,7 +40,9 @@ def evaluate(
         trial = evaluation.plan_trial(loaded, surveyed.photos.assign(label=labels), names)
         photos = trial.labelled.photos
         done = extract_into(run, surveyed, photos, loaded.features, trial.plan(loaded).requests)
-        record = run.stage("Score", evaluation.score, surveyed.store, loaded, trial, done.photos)
+        record = run.stage(
+            "Score", evaluation.score, run.runner, surveyed.store, loaded, trial, done.photos
+        )
         record |= surveyed.described()
         summary, plots = run.stage(
             "Report", report, outputs.claim_folder(out, REPORT_FILES), "scores", record

@@ -63,7 +63,8 @@ def _promote(
         back_up = partial(published.back_up, stages.MODEL_FILES)
         run.stage("Publish", stages.save, trained, published.folder, back_up)
         notes = [f"Published as {published.folder}."]
-    return summary | {"retrained": True, "notes": [*notes, note]}, plots
+    notes = [*summary.get("notes", ()), *notes, note]
+    return summary | {"retrained": True, "notes": notes}, plots
 
 
 def _extract(

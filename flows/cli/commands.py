@@ -13,7 +13,7 @@ from flows.cli.launch import is_small, launch, run_here
 from flows.cli.output import comparison_lines, finish, finish_with_rows, say
 
 app = Typer(
-    help="Tell from pixels alone which camera model took a photo, and whether it was spliced.",
+    help="Tell from pixels alone which camera took a photo, and whether it was spliced.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -47,7 +47,7 @@ def demo(
     scheduler: o.Scheduler = None,
     json: o.Json = False,
 ) -> None:
-    """Train and predict for both tasks, on simulated photos."""
+    """Train and predict for each task, on simulated photos."""
     summary = launch("demo", out=out, store=store, workers=workers, scheduler=scheduler)
     finish(summary, json, "open those pages, or see the runs with: forensics ui")
 
@@ -64,7 +64,7 @@ def extract(
     """Store the features of new and changed photos."""
     summary = launch("extract", **_parameters(locals()))
     place = shlex.join([source, "--store", store])
-    finish(summary, json, f"forensics train {place} --task camera|splice --out MODEL")
+    finish(summary, json, f"forensics train {place} --task camera|device|splice --out MODEL")
 
 
 @app.command()
@@ -190,6 +190,26 @@ def locate(
     else:
         summary = launch("locate", **parameters)
     finish(summary, json, "open the report. Finding nothing does not prove a photo authentic.")
+
+
+@app.command()
+def group(
+    sources: o.Sources,
+    out: o.Folder,
+    store: o.OptionalStore = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Sort photos by the device that took them; it needs no training."""
+    parameters = _parameters(locals())
+    if is_small(sources, workers, scheduler):
+        from flows.stages.grouping import run_group
+
+        summary = run_here(run_group, sources, out, store)
+    else:
+        summary = launch("group", **parameters)
+    finish(summary, json, "open the report. One phone's lenses make separate groups.")
 
 
 @app.command()

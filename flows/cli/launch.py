@@ -21,7 +21,9 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
 
     expand(split_names(parameters.get("variants") or ""))
     features = split_names(parameters.get("features") or "")
-    for task in {"train": [parameters.get("task", "")], "demo": ["splice", "camera"]}.get(name, []):
+    for task in {"train": [parameters.get("task", "")], "demo": ["splice", "camera", "device"]}.get(
+        name, []
+    ):
         features += task_named(task).recipe(parameters.get("recipe")).feature_choices[0]
     features = [feature_set(spec).spec for spec in features]
     if (model := parameters.get("model")) and not files.exists(files.absolute(model)):

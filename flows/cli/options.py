@@ -8,7 +8,9 @@ _SOURCE = "A photo, a folder or a CSV manifest; a path or URL."
 Source = Annotated[str, Argument(metavar="SOURCE", help=_SOURCE)]
 Sources = Annotated[list[str], Argument(metavar="SOURCE...", help=_SOURCE)]
 Model = Annotated[str, Argument(metavar="MODEL", help="A folder that `train` wrote.")]
-Task = Annotated[Literal["camera", "splice"], Option(case_sensitive=False, help="What to learn.")]
+Task = Annotated[
+    Literal["camera", "device", "splice"], Option(case_sensitive=False, help="What to learn.")
+]
 Folder = Annotated[str, Option("--out", metavar="DIR", help="The folder to write to.")]
 Features = Annotated[str, Option(metavar="NAMES", help="Feature sets, separated by commas.")]
 _VARIANTS = Option(metavar="NAMES", help="Such as jpeg70,resize0.8+crop512,alterations.")

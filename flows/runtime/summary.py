@@ -28,6 +28,8 @@ def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
         yield f"{summary['photos']} photos: {', '.join(counts)}.{others}"
     yield from problem_lines("Failed", summary.get("failures", []), summary.get("failed", 0))
     yield from problem_lines("Skipped", summary.get("skipped_files", []), summary.get("skipped", 0))
+    doubtful = summary.get("doubtful_labels", [])
+    yield from problem_lines("Warning", doubtful, len(doubtful))
     if verdicts := summary.get("verdicts"):
         yield f"Verdicts: {', '.join(f'{count} {name}' for name, count in verdicts.items())}."
     yield from (f"Audit: {finding}" for finding in summary.get("audit", {}).get("findings", ()))

@@ -25,7 +25,7 @@ def _through_store(run: Run, model: Model, listing: Listing, store: str) -> pd.D
     surveyed = survey_into(run, listing, store, rehash=True)
     requests = for_all(surveyed.photos, [model.tiling])
     done = extract_into(run, surveyed, surveyed.photos, model.features, requests)
-    return run.stage("Judge", model.predict_stored, surveyed.store, done.photos)
+    return run.stage("Judge", model.predict_stored, run.runner, surveyed.store, done.photos)
 
 
 def _directly(run: Run, model: Model, listing: Listing) -> pd.DataFrame:

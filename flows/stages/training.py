@@ -51,12 +51,15 @@ def train_on(run: Run, surveyed: Surveyed, recipe: Recipe, split: Split, *, refi
     plan = run.stage("Plan variants", split.plan, recipe)
     done = extract_into(run, surveyed, split.photos, all_features([recipe]), plan.requests)
     split = split.after_extraction(done.photos)
-    fitted = run.stage("Fit", fit, store, recipe, split, plan, split.training)
-    record = run.stage("Measure and audit", measure, store, recipe, split, plan, fitted)
+    fitted = run.stage("Fit", fit, store, recipe, split, plan, split.training, run.runner)
+    record = run.stage("Measure and audit", measure, store, recipe, split, plan, fitted, run.runner)
     if refit and split.is_held_out.any():
         # With the features that were measured: a second choice would go unmeasured.
         chosen = recipe.model_copy(update={"features": fitted.features})
-        fitted = run.stage("Refit on everything", fit, store, chosen, split, plan, split.used)
+        fitted = run.stage(
+            "Refit on everything", fit, store, chosen, split, plan, split.used, run.runner
+        )
+    record |= fitted.warnings(split)
     return Trained(recipe, split, fitted, record | surveyed.described() | done.summary())
 
 

@@ -80,18 +80,18 @@ def case_clashes(labels: pd.Series) -> list[str]:
     return names[names.str.casefold().duplicated(keep=False)].tolist()
 
 
-def check_names(labels: pd.Series) -> None:
+def check_names(labels: pd.Series, fewest: int = 2) -> None:
     """Refuse labels that could not be trained, before any photo is read."""
     names = sorted(set(labels.unique()) - {""})
     if clashes := case_clashes(labels):
         raise ForensicsError(f"The labels {quoted(clashes)} differ only in case. Use one spelling.")
     if reserved := [name for name in names if name.lower() in (UNKNOWN, INCONCLUSIVE)]:
         raise ForensicsError(f"'{reserved[0]}' is a verdict and cannot be a label. Rename it.")
-    if len(names) < 2:
+    if len(names) < fewest:
         found = f"only one label, '{names[0]}'" if names else "no labels"
         raise ForensicsError(
-            f"The source has {found}; training needs two or more. Use a sub-folder for each, "
-            "a 'label' column, or --label-from exif."
+            f"The source has {found}; training needs {('one', 'two')[fewest - 1]} or more. Use a "
+            "sub-folder for each, a 'label' column, or --label-from exif."
         )
 
 

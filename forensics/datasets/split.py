@@ -63,7 +63,7 @@ def _split(labelled: Labelled, groups: Groups, used: np.ndarray, chosen: np.ndar
     """Hold out the chosen photos, but for groups without which a label could not be fitted."""
     labels = labelled.photos.label.iloc[used]
     sizes = labels.value_counts().sort_index()
-    if len(sizes) < 2:
+    if len(sizes) < 2 and (sizes.empty or len({*labelled.photos.label.unique(), ""}) > 2):
         cause = labelled.photos.error.max()
         raise ForensicsError(f"Fewer than two labels have photos that could be analysed: {cause}.")
     if sizes.min() < FEWEST_PHOTOS:

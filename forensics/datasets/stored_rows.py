@@ -1,6 +1,6 @@
 """Stored rows with their labels and groups, read only when they are needed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from forensics.datasets.plan import Plan
 from forensics.datasets.rows import Rows
 from forensics.datasets.split import Split
 from forensics.errors import ForensicsError
+from forensics.extraction.fanout import Runner
 from forensics.photos.variants import chain
 from forensics.recipes.recipe import Recipe
 from forensics.store.index import digests
@@ -23,6 +24,7 @@ class TrainingRows:
     photo_labels: np.ndarray  # positions in `classes`
     photo_groups: np.ndarray
     request_names: np.ndarray
+    runner: Runner = field(default_factory=Runner)  # for a judge that is fitted on the workers
 
     def __len__(self) -> int:
         return len(self.selection)

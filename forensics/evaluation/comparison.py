@@ -106,7 +106,7 @@ def _run_fold(store: Store, cell: Cell) -> list[_Result]:
     with dask.config.set(scheduler="synchronous"):
         learnt = learn_together(recipes, samples)
     results = []
-    for judge, rows, fit in learnt:
+    for judge, rows, fit, *_ in learnt:
         scored, values = unseen[rows.selection.features]
         verdicts = verdict_table(judge, values, scored.selection.pictures).assign(
             label=scored.classes[scored.labels], group=scored.photo_groups[scored.photos]

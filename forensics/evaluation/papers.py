@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from forensics.errors import UsageError
 from forensics.recipes.classifier import Classifier
 from forensics.recipes.recipe import Recipe, Reduction, load_recipe
 
@@ -95,5 +96,7 @@ _PAPERS = {
 
 
 def paper_for(task: str, wide: bool) -> Paper:
+    if task not in _PAPERS:
+        raise UsageError(f"There is no paper's grid to compare for the {task} task.")
     folds, protocols, entries = _PAPERS[task]
     return Paper(folds, protocols, entries(wide))

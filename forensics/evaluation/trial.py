@@ -12,6 +12,7 @@ from forensics.datasets.plan import Plan
 from forensics.errors import ForensicsError
 from forensics.evaluation import metrics
 from forensics.evaluation.planned import planned_verdicts
+from forensics.extraction.fanout import Runner
 from forensics.judges.tables import unjudged_findings
 from forensics.models.model import Model
 from forensics.photos.variants import ALTERATIONS, ORIGINAL, chain
@@ -119,14 +120,16 @@ def _leaks(model: Model, trial: Trial, scored: pd.DataFrame) -> Iterator[str]:
             yield f"{count} photos {relation} the score is flattered."
 
 
-def score(store: Store, model: Model, trial: Trial, photos: pd.DataFrame) -> Summary:
+def score(
+    runner: Runner, store: Store, model: Model, trial: Trial, photos: pd.DataFrame
+) -> Summary:
     """`photos` is the trial's table after extraction, which may have found more errors."""
     sound = trial.unseen[(photos.error.iloc[trial.unseen] == "").to_numpy()]
     if not len(sound):
         raise ForensicsError(f"No photo could be analysed: {photos.error.max()}.")
     task, plan = task_named(model.task), trial.plan(model).of_photos(sound)
     groups = find_groups(photos).numbers
-    verdicts = planned_verdicts(store, model.judge, model.features, plan, photos, groups)
+    verdicts = planned_verdicts(store, model.judge, model.features, plan, photos, groups, runner)
     is_known, is_asked = verdicts.label.isin(model.labels), verdicts.variant.isin(trial.asked)
     known, measured = verdicts[is_known], verdicts[is_known & is_asked]
     foreign = verdicts[~is_known & is_asked & (verdicts.best_label != "")]

@@ -11,6 +11,7 @@ import pandas as pd
 
 from forensics.extraction.batch import Job
 from forensics.extraction.fanout import Runner
+from forensics.extraction.keyed_results import KeyedResults
 from forensics.extraction.measure import Measured, Needs, measure_pixels, surveyed_pixels
 from forensics.extraction.recheck import recheck
 from forensics.extraction.survey import distinct, failure_summary, pixel_counts, with_errors
@@ -45,8 +46,12 @@ def for_all(photos: pd.DataFrame, variants: Sequence[str]) -> list[Request]:
     return [Request(variant, sound) for variant in variants]
 
 
-def _measure(path: str, sha256: str, needs: Needs) -> tuple[str, list[Measured]]:
+def _measure(store: str, path: str, sha256: str, needs: Needs) -> tuple[str, list[Measured]]:
     measured = measure_pixels(surveyed_pixels(path, sha256), needs)
+    for at, item in enumerate(measured):
+        if item.keyed:
+            KeyedResults(store, item.feature).write(sha256, item.resolved, item.keyed)
+            measured[at] = item._replace(keyed=None)
     # A variant that gives no picture is recorded too, or every run would try it again.
     for variant in needs.keys() - {item.variant for item in measured}:
         for spec in needs[variant]:
@@ -85,7 +90,9 @@ def _missing(
             for variant, positions in requests:
                 asked = np.unique(content_of[positions])
                 asked = asked[asked >= 0]
-                lacking = asked[~index.has(variant, wanted[asked])]
+                has = index.has(variant, wanted[asked])
+                has &= ~KeyedResults(store.path, spec).lost(variant, contents.sha256.iloc[asked])
+                lacking = asked[~has]
                 before, inverse = np.unique(kind_of[lacking], return_inverse=True)
                 kind_of[lacking] = len(kinds) + inverse
                 kinds += [
@@ -108,7 +115,7 @@ def extract(
     specs = list(dict.fromkeys(feature_set(spec).spec for spec in features))
     photos = with_errors(photos, recheck(runner, store, photos))
     missing = _missing(store, photos, specs, requests)
-    job = Job("Extracting features", _measure, partial(_write, store.path))
+    job = Job("Extracting features", partial(_measure, store.path), partial(_write, store.path))
     costs = pixel_counts(missing) * missing.needs.map(len)
     errors: dict[int, str] = {}
     unpublished: list[Segment] = []

@@ -4,6 +4,7 @@ import queue
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -59,6 +60,25 @@ class Runner:
             finished += len(outcome.done) + len(outcome.errors)
             self.progress(job.title, finished, len(photos))
 
+    @contextmanager
+    def sharing[T](self, value: T) -> Iterator[Callable[[], T]]:
+        """Send each worker a large value once, where a job would send it with every batch.
+
+        Yields the function with which a job fetches it.
+        """
+        if not self.client:
+            yield lambda: value
+            return
+        from forensics.extraction.shared import SharedValue
+
+        plugin = SharedValue(value)
+        self.client.register_plugin(plugin)
+        try:
+            yield plugin.fetcher()
+        finally:
+            with suppress(OSError):  # A lost scheduler is reported by the job.
+                self.client.unregister_worker_plugin(plugin.name)
+
     def gather(
         self, job: Job, photos: pd.DataFrame, costs: pd.Series | None = None
     ) -> tuple[dict[Any, Any], dict[Any, str]]:
@@ -69,6 +89,13 @@ class Runner:
             results.update(zip(outcome.done, outcome.result, strict=True))
             errors.update(outcome.errors)
         return results, errors
+
+    def each(self, job: Job, items: pd.DataFrame, costs: pd.Series | None = None) -> list[Any]:
+        """Each item's result, in order, for work that must not lose one."""
+        results, errors = self.gather(job, items, costs)
+        if errors:
+            raise ForensicsError(f"{job.title} failed: {min(errors.values())}.")
+        return [results[label] for label in items.index]
 
 
 class _Batches:

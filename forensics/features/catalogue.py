@@ -5,6 +5,7 @@ import inspect
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,13 @@ _CUE = "cue."
 _TRUTH = {"true": True, "false": False}
 # The OpenCV that released feature values come from. Another gives other values.
 _OPENCV = 5
+
+
+class Keyed(NamedTuple):
+    """A result too large for a row, which the store keeps beside it."""
+
+    compute: Callable[[np.ndarray], Any]
+    result: type  # the dataclass that it gives
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +38,7 @@ class Features:
             that read the old ones are refused.
         parts: Named slices of the vector, chosen as in `name:part`.
         uses_opencv: Whether OpenCV's major version is part of the values' identity.
+        keyed: A large result that comes with each vector.
     """
 
     compute: Callable[..., np.ndarray]
@@ -37,6 +46,7 @@ class Features:
     version: int = 1
     parts: Mapping[str, slice] = field(default_factory=dict)
     uses_opencv: bool = False
+    keyed: Keyed | None = None
 
     def __post_init__(self) -> None:
         for name, default in self.defaults.items():
@@ -49,7 +59,7 @@ class Features:
         return {parameter.name: parameter.default for parameter in optional}
 
 
-NAMES = ("wavelet", "lbp", "rlrn", "cues", "residuals", "traces")
+NAMES = ("wavelet", "lbp", "rlrn", "cues", "residuals", "traces", "sensor")
 FEATURES = Registry(
     Features, "forensics.features", {name: f"forensics.features.{name}:FEATURES" for name in NAMES}
 )

@@ -1,5 +1,6 @@
 """What a model's fitted part takes and gives, whatever its method."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
@@ -34,6 +35,9 @@ class Judge(Protocol):
 
     Every threshold is a field. A released kind and version gives its answers for ever, so other
     arithmetic needs another version.
+
+    A judge of a feature set with a keyed result also has `compare`, which workers call on each
+    such result. The values that it returns follow the features in the picture's row.
     """
 
     KIND: ClassVar[str]
@@ -50,3 +54,5 @@ class Learnt(NamedTuple):
     judge: Judge
     rows: "TrainingRows"  # those that it learnt from
     details: Fit
+    notes: tuple[str, ...] = ()
+    doubts: Mapping[int, str] | None = None  # why a photo may have the wrong label, by position

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from forensics.extraction.fanout import Runner
 from forensics.judges.judge import Judge, Judgement
+from forensics.judges.reading import stored_values
 from forensics.verdicts import INCONCLUSIVE
 
 if TYPE_CHECKING:
@@ -34,9 +36,12 @@ def with_unjudged(table: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
     return table.reindex(index).fillna(blanks)
 
 
-def stored_verdicts(judge: Judge, selection: "Selection", asked: list[np.ndarray]) -> pd.DataFrame:
+def stored_verdicts(
+    judge: Judge, selection: "Selection", asked: list[np.ndarray], runner: Runner | None = None
+) -> pd.DataFrame:
     """Judge stored rows, a block at a time. `asked` holds the photos of each request."""
-    tables = [verdict_table(judge, block.read(), block.pictures) for block in selection.blocks()]
+    blocks = stored_values(runner or Runner(), judge, selection)
+    tables = [verdict_table(judge, values, pictures) for values, pictures in blocks]
     table = pd.concat(tables or [verdict_table(judge, np.empty(0), np.empty(0))])
     firsts = selection.rows[selection.starts_picture]
     requests = np.repeat(np.arange(len(asked)), [len(photos) for photos in asked])

@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,10 +15,11 @@ from forensics.datasets.seen import Seen
 from forensics.errors import PhotoError
 from forensics.extraction.batch import Job
 from forensics.extraction.fanout import Runner
-from forensics.extraction.measure import feature_rows, surveyed_pixels
+from forensics.extraction.measure import Compare, feature_rows, surveyed_pixels
 from forensics.extraction.survey import distinct, pixel_counts, survey, with_errors
 from forensics.files import Place
 from forensics.judges.judge import Judge
+from forensics.judges.reading import comparer, shared_comparer
 from forensics.judges.tables import TOO_SMALL, stored_verdicts, verdict_table, with_unjudged
 from forensics.photos.limits import checked_pixels
 from forensics.photos.source import list_source
@@ -29,8 +30,14 @@ from forensics.tasks import task_named
 type Photo = Place | np.ndarray
 
 
-def _rows_of_file(features: Sequence[str], tiling: str, path: str, sha256: str) -> np.ndarray:
-    return feature_rows(surveyed_pixels(path, sha256), features, tiling)
+def _rows_of_file(
+    features: Sequence[str],
+    tiling: str,
+    compare: Callable[[], Compare | None],
+    path: str,
+    sha256: str,
+) -> np.ndarray:
+    return feature_rows(surveyed_pixels(path, sha256), features, tiling, compare())
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class Model:
     """A trained model, as `load_model` gives it.
 
     Attributes:
-        task: `camera` or `splice`.
+        task: `camera`, `device` or `splice`.
         features: The feature sets that it reads, side by side.
         record: How it was trained, and what it scored: the keys of its `report.json`.
     """
@@ -80,15 +87,18 @@ class Model:
 
     def predict_surveyed(self, runner: Runner, photos: pd.DataFrame) -> pd.DataFrame:
         contents = distinct(photos)
-        job = Job("Analysing photos", partial(_rows_of_file, self.features, self.tiling))
         tables = [self.judged([], [])]
         errors: dict[int, str] = {}
-        for outcome in runner.run(job, contents[["path", "sha256"]], pixel_counts(contents)):
-            tables.append(self.judged(outcome.result, photos.sha256[outcome.done]))
-            errors |= outcome.errors
+        with shared_comparer(runner, self.judge) as compare:
+            job = Job(
+                "Analysing photos", partial(_rows_of_file, self.features, self.tiling, compare)
+            )
+            for outcome in runner.run(job, contents[["path", "sha256"]], pixel_counts(contents)):
+                tables.append(self.judged(outcome.result, photos.sha256[outcome.done]))
+                errors |= outcome.errors
         return self.results(with_errors(photos, errors), pd.concat(tables))
 
-    def predict_stored(self, store: Store, photos: pd.DataFrame) -> pd.DataFrame:
+    def predict_stored(self, runner: Runner, store: Store, photos: pd.DataFrame) -> pd.DataFrame:
         """From features that have already been extracted."""
         # Imported here, to keep Zarr out of a quick prediction.
         from forensics.store.index import digests
@@ -98,7 +108,7 @@ class Model:
         everything = np.arange(len(hashes))
         requests = [Request(self.tiling, everything)]
         selection = select(store, self.features, digests(hashes), requests)
-        judged = stored_verdicts(self.judge, selection, [everything])
+        judged = stored_verdicts(self.judge, selection, [everything], runner)
         return self.results(photos, judged.drop(columns=["request", "photo"]).set_axis(hashes))
 
     def _predict_arrays(self, arrays: Iterable[np.ndarray]) -> pd.DataFrame:
@@ -108,7 +118,7 @@ class Model:
                 content = hashlib.sha256(str(pixels.shape).encode())
                 content.update(np.ascontiguousarray(checked_pixels(pixels)))
                 sha256, error = content.hexdigest(), ""
-                rows = feature_rows(pixels, self.features, self.tiling)
+                rows = feature_rows(pixels, self.features, self.tiling, comparer(self.judge))
                 tables[sha256] = self.judged([rows], [sha256])
             except PhotoError as fault:
                 sha256, error = "", str(fault)

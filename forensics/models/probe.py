@@ -7,6 +7,7 @@ import numpy as np
 
 from forensics.extraction.measure import feature_rows
 from forensics.judges.judge import Judge
+from forensics.judges.reading import comparer
 from forensics.models.model import Model
 from forensics.photos.variants import chain
 
@@ -56,7 +57,9 @@ class Probe:
         noise = np.random.RandomState(0).randint(0, 12, (_SIDE, _SIDE, 3))
         pixels = (40 + (rows // 3 + columns // 5 + 30 * colours) % 160 + noise).astype(np.uint8)
         # Saved as a JPEG, or the choice of its grid would hang on rounding errors.
-        values = feature_rows(pixels, model.features, chain("jpeg90", model.tiling))
+        values = feature_rows(
+            pixels, model.features, chain("jpeg90", model.tiling), comparer(model.judge)
+        )
         answer = model.judged([values], ["probe"]).filter(regex="^p_").to_numpy()
         sums = [float(np.log1p(np.abs(part)).sum()) for part in np.array_split(values, _SUMS, 1)]
         return cls(sums, answer.ravel().tolist(), examples)

@@ -23,6 +23,7 @@ from forensics.settings import AnyCase, Names, Settings, read_toml
 # A first step that gives authentic photos the forgeries' JPEG tables; see `plan`.
 MATCH = "match"
 _FOLDER = Path(__file__).parent
+_OWN_KEYS = {"splice": "false_alarm_rate", "device": "false_match_rate"}  # by judge
 
 
 class Reduction(Settings):
@@ -45,13 +46,14 @@ class Reduction(Settings):
 class Recipe(Settings):
     name: str
     task: Annotated[str, AnyCase]
-    judge: Annotated[Literal["pipeline", "camera", "splice"], AnyCase] = "pipeline"
+    judge: Annotated[Literal["pipeline", "camera", "device", "splice"], AnyCase] = "pipeline"
     features: Annotated[Names, Field(min_length=1)]
     variants: Names = (ORIGINAL,)
     tiling: str = ORIGINAL  # ends every variant in training, and stands alone in prediction
     measure_on: str = ORIGINAL
     photos_with_all_variants: PositiveInt = 1000  # of each label
     false_alarm_rate: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
+    false_match_rate: Annotated[float, Field(gt=0, lt=0.5)] = 0.001
     reduction: Reduction = Reduction()
     classifier: Classifier = Classifier()
     seed: NonNegativeInt = 0
@@ -78,8 +80,9 @@ class Recipe(Settings):
             len(choices) > 1 or self.model_fields_set & {"reduction", "classifier"}
         ):
             raise ValueError("only the pipeline judge takes a reduction, classifier or choice")
-        if self.judge != "splice" and "false_alarm_rate" in self.model_fields_set:
-            raise ValueError("only the splice judge takes a false_alarm_rate")
+        for judge, key in _OWN_KEYS.items():
+            if self.judge != judge and key in self.model_fields_set:
+                raise ValueError(f"only the {judge} judge takes a {key}")
         return self
 
     @property
@@ -93,9 +96,8 @@ class Recipe(Settings):
 
     def described(self) -> RecipeKeys:
         """The keys that apply, as a TOML file would give them."""
-        plain = self.model_dump(mode="json", exclude={"reduction", "classifier"})
-        if self.judge != "splice":
-            del plain["false_alarm_rate"]
+        foreign = {key for judge, key in _OWN_KEYS.items() if judge != self.judge}
+        plain = self.model_dump(mode="json", exclude={"reduction", "classifier", *foreign})
         if self.judge != "pipeline":
             return plain
         reduction = self.reduction.model_dump(exclude_none=True)

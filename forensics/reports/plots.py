@@ -101,7 +101,8 @@ def _drawn(record: Scores, variants: Mapping[str, Scores]) -> Iterator[tuple[str
         yield "ROC curves", _roc(curves)
     if len(variants) > 1:
         yield "Accuracy per variant", _bars(variants)
-    yield "Spread of the features", _spread(record["fit"])
+    if record["fit"]["spread_before"]:
+        yield "Spread of the features", _spread(record["fit"])
 
 
 def _compared(record: Summary) -> Iterator[tuple[str, Axes]]:

@@ -16,16 +16,20 @@ def _thumbnail(path: str, sha256: str) -> bytes:
     return thumbnail(surveyed_bytes(path, sha256))
 
 
-def triage_page(runner: Runner, model: Model, results: pd.DataFrame, run: Summary) -> bytes:
+def thumbnails(runner: Runner, results: pd.DataFrame) -> dict[str, bytes]:
+    """JPEGs by hash."""
     sound = results.loc[results.status == "ok", ["path", "sha256"]].drop_duplicates("sha256")
     drawn, _ = runner.gather(Job("Making thumbnails", _thumbnail), sound)
-    thumbnails = dict(zip(results.sha256[list(drawn)], drawn.values(), strict=True))
+    return dict(zip(results.sha256[list(drawn)], drawn.values(), strict=True))
+
+
+def triage_page(runner: Runner, model: Model, results: pd.DataFrame, run: Summary) -> bytes:
     rows = task_named(model.task).ranked(results)
     return render(
         "triage",
         record=model.record,
         run=run,
         rows=rows.to_dict("records"),
-        thumbnails=thumbnails,
+        thumbnails=thumbnails(runner, results),
         counts=results.verdict.replace("", "failed").value_counts().to_dict(),
     )

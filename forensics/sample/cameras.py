@@ -23,13 +23,17 @@ class Camera:
     sharpening_radius: float
     jpeg_steps: tuple[float, float]  # The lowest frequency's step, and its growth per frequency.
     jpeg_subsampling: str
+    sensor: int | None = None  # The seed of one device's pattern. A bare model has none.
+    unevenness: float = 0.02  # Standard deviation of the pixels' gains.
 
     def expose(self, scene: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The developed photo, before any compression."""
         photo = np.empty_like(scene)
+        gains = None if self.sensor is None else self._gains(scene.shape[:2])
         for top in range(0, len(scene), _BAND_ROWS):
             start = max(0, top - _BAND_OVERLAP)
-            band = self._develop(self._sense(scene[start : top + _BAND_ROWS + _BAND_OVERLAP], rng))
+            rows = slice(start, top + _BAND_ROWS + _BAND_OVERLAP)
+            band = self._develop(self._sense(scene[rows], 1 if gains is None else gains[rows], rng))
             photo[top : top + _BAND_ROWS] = band[top - start :][:_BAND_ROWS]
         return photo
 
@@ -40,12 +44,19 @@ class Camera:
         tables = [np.rint(steps).astype(int).tolist() for steps in (luma, 1.4 * luma)]
         return encode(self.expose(scene, rng), qtables=tables, subsampling=self.jpeg_subsampling)
 
-    def _sense(self, scene: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def _gains(self, size: tuple[int, ...]) -> np.ndarray:
+        pattern = np.random.default_rng(self.sensor).standard_normal(size, np.float32)
+        return 1 + self.unevenness * pattern
+
+    def _sense(
+        self, scene: np.ndarray, gains: np.ndarray | int, rng: np.random.Generator
+    ) -> np.ndarray:
         focused = cv2.GaussianBlur(scene, (3, 3), 0.5)
         mosaic = np.empty(scene.shape[:2], np.float32)
         for site, colour in enumerate(self.colour_filter):
             row, column = divmod(site, 2)
             mosaic[row::2, column::2] = focused[row::2, column::2, "RGB".index(colour)]
+        mosaic *= gains
         shot_noise = self.noise * np.sqrt(0.5 + mosaic / 256)
         mosaic += shot_noise * rng.standard_normal(mosaic.shape, np.float32)
         return np.clip(np.rint(mosaic), 0, 255).astype(np.uint8)

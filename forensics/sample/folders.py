@@ -1,15 +1,27 @@
 """Write simulated photos as the folders and manifests that the commands read."""
 
 import csv
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from forensics.errors import UsageError
-from forensics.sample.cameras import CAMERAS, encode
+from forensics.sample.cameras import CAMERAS, Camera, encode
 from forensics.sample.scenes import draw_scene
 from forensics.sample.splices import make_forgery
+
+
+def _write_shots(
+    folder: Path, camera: Camera, count: int, size: tuple[int, int], seeds: list[int]
+) -> None:
+    (folder / camera.name).mkdir(parents=True, exist_ok=True)
+    for number in range(count):
+        rng = np.random.default_rng([*seeds, number])
+        jpeg = camera.shoot(draw_scene(size, rng), rng)
+        (folder / camera.name / f"{camera.name}-{number:04}.jpg").write_bytes(jpeg)
 
 
 def write_cameras(
@@ -23,11 +35,24 @@ def write_cameras(
     if not 1 <= cameras <= len(CAMERAS):
         raise UsageError(f"Ask for 1 to {len(CAMERAS)} simulated cameras, not {cameras}.")
     for index, camera in enumerate(CAMERAS[:cameras]):
-        (folder / camera.name).mkdir(parents=True, exist_ok=True)
-        for number in range(photos_each):
-            rng = np.random.default_rng([seed, index, number])
-            jpeg = camera.shoot(draw_scene(size, rng), rng)
-            (folder / camera.name / f"{camera.name}-{number:04}.jpg").write_bytes(jpeg)
+        _write_shots(folder, camera, photos_each, size, [seed, index])
+    return folder
+
+
+def write_devices(
+    folder: Path,
+    photos_each: int,
+    devices: Iterable[int] = range(3),
+    size: tuple[int, int] = (384, 512),
+    seed: int = 0,
+) -> Path:
+    """Write a sub-folder of JPEGs for each numbered phone. Returns `folder`.
+
+    The phones are of one model, and differ only in their sensors' patterns.
+    """
+    for device in devices:
+        phone = replace(CAMERAS[0], name=f"phone-{device}", sensor=device)
+        _write_shots(folder, phone, photos_each, size, [seed, len(CAMERAS) + 1 + device])
     return folder
 
 

@@ -18,12 +18,12 @@ def _path(store: str, kind: str, sha256: str) -> str:
     return f"{store}/arrays/{kind}/{sha256[:2]}/{sha256}.npz"
 
 
-def write_keyed(store: str, kind: str, sha256: str, result: object) -> None:
+def write_keyed(store: str, kind: str, sha256: str, result: object, compress: bool = True) -> None:
     """`result` is a dataclass; `kind` names the method, with all that decides its values."""
     arrays: Arrays = {}
     settings = json.dumps(taken_apart(result, arrays)).encode()
     arrays[_SETTINGS] = np.frombuffer(settings, np.uint8)
-    files.write(_path(store, kind, sha256), packed(arrays, compress=True))
+    files.write(_path(store, kind, sha256), packed(arrays, compress=compress))
 
 
 def read_keyed[T](store: str, kind: str, sha256: str, result: type[T]) -> T | None:
@@ -35,9 +35,13 @@ def read_keyed[T](store: str, kind: str, sha256: str, result: type[T]) -> T | No
         return None
 
 
-def keyed_files(store: str) -> Iterator[tuple[str, str]]:
+def remove_keyed(store: str, kind: str, sha256: str) -> None:
+    files.remove(_path(store, kind, sha256))
+
+
+def keyed_files(store: str, kind: str = "") -> Iterator[tuple[str, str]]:
     """Each file's path, and the hash of its photo."""
-    for file in files.tree(f"{store}/arrays"):
+    for file in files.tree(f"{store}/arrays/{kind}".rstrip("/")):
         if (name := files.name_of(file.path)).endswith(".npz"):
             yield file.path, name.removesuffix(".npz")
 

@@ -2,10 +2,11 @@
 
 from forensics.errors import UsageError
 from forensics.tasks.camera import CameraTask
+from forensics.tasks.device import DeviceTask
 from forensics.tasks.splice import SpliceTask
 from forensics.tasks.task import Task
 
-TASKS: dict[str, Task] = {task.name: task for task in (CameraTask(), SpliceTask())}
+TASKS: dict[str, Task] = {task.name: task for task in (CameraTask(), DeviceTask(), SpliceTask())}
 
 
 def task_named(name: str) -> Task:

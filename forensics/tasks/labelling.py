@@ -26,7 +26,7 @@ class Labelling:
     def check_listed(self, photos: pd.DataFrame) -> None:
         """Refuse labels that could not be trained, before any photo is read."""
         if self.label_from != "exif":
-            labels.check_names(self.task.labels(photos.label, self.forged))
+            labels.check_names(self.task.labels(photos.label, self.forged), self.task.fewest_labels)
 
     def relabel(self, photos: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         """The photos under the labels that training uses, and notes on any that were left out."""
@@ -36,5 +36,5 @@ class Labelling:
 
     def settle(self, photos: pd.DataFrame) -> labels.Labelled:
         photos, notes = self.relabel(photos)
-        labels.check_names(photos.label)
+        labels.check_names(photos.label, self.task.fewest_labels)
         return labels.settle(photos, notes)

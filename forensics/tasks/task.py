@@ -28,6 +28,7 @@ class Task:
 
     name: ClassVar[str]  # also that of its default recipe and judge
     shortcut: ClassVar[str]  # what it means when file properties alone give the label
+    fewest_labels: ClassVar[int] = 2
     can_label_from_exif: ClassVar[bool] = False
     can_name_forged: ClassVar[bool] = False
     has_kaggle_format: ClassVar[bool] = False

@@ -27,7 +27,13 @@ def contest(runner: Runner, store: Store, old: Model, trained: Trained) -> Gate 
         return None
     before, after = (
         planned_verdicts(
-            store, model.judge, model.features, plan.of_photos(sound), photos, split.groups.numbers
+            store,
+            model.judge,
+            model.features,
+            plan.of_photos(sound),
+            photos,
+            split.groups.numbers,
+            runner,
         )
         for model, plan in plans
     )

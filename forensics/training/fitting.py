@@ -1,7 +1,8 @@
 """Fit a recipe's judge on some of a split's photos, measure it, and assemble the model."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
@@ -15,18 +16,21 @@ from forensics.datasets.split import Split
 from forensics.datasets.stored_rows import check_rows, stored_rows
 from forensics.evaluation import metrics
 from forensics.evaluation.planned import planned_verdicts
+from forensics.extraction.fanout import Runner
 from forensics.judges.judge import Judge
 from forensics.judges.kinds import learn
+from forensics.judges.reading import comparer, stored_values
 from forensics.judges.tables import unjudged_findings
 from forensics.models.model import Model
 from forensics.models.probe import Examples
 from forensics.recipes.recipe import Recipe
-from forensics.records import Fit, Side, Summary
+from forensics.records import Fit, Problem, Side, Summary
 from forensics.store.store import Store
 from forensics.tasks import task_named
 
 _EXAMPLE_ROWS = 1000
-_PATHS = ("failures", "skipped_files", "source", "store")
+_COMPARED_EXAMPLE_ROWS = 8  # Each costs a search of the whole model.
+_PATHS = ("failures", "doubtful_labels", "skipped_files", "source", "store")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,15 @@ class Fitted:
     photos: np.ndarray  # those that it was given
     examples: Examples
     details: Fit
+    notes: tuple[str, ...] = ()
+    doubts: Mapping[int, str] = field(default_factory=dict)
+
+    def warnings(self, split: Split) -> Summary:
+        """What the judge noticed about its training photos."""
+        paths = split.photos.path
+        doubted = [Problem(path=paths.iloc[at], error=why) for at, why in self.doubts.items()]
+        found: Summary = {"notes": list(self.notes)} if self.notes else {}
+        return found | {"doubtful_labels": doubted} if doubted else found
 
     @property
     def findings(self) -> list[str]:
@@ -46,13 +59,23 @@ class Fitted:
 
 # BLAS's threads spin against busy workers, and would make results depend on the core count.
 @threadpool_limits.wrap(1)
-def fit(store: Store, recipe: Recipe, split: Split, plan: Plan, photos: np.ndarray) -> Fitted:
+def fit(
+    store: Store,
+    recipe: Recipe,
+    split: Split,
+    plan: Plan,
+    photos: np.ndarray,
+    runner: Runner | None = None,
+) -> Fitted:
     started = time.perf_counter()
     choices = [stored_rows(store, split, plan, each, photos) for each in recipe.feature_choices]
     check_rows(recipe, choices[0])
-    judge, rows, own = learn(recipe, choices)
+    runner = runner or Runner()
+    judge, rows, own, notes, doubts = learn(recipe, [replace(c, runner=runner) for c in choices])
     few = rows.sample(_EXAMPLE_ROWS).selection
-    values = few.read()
+    if comparer(judge):
+        few = few.take(slice(_COMPARED_EXAMPLE_ROWS))
+    values = np.concatenate([block for block, _ in stored_values(Runner(), judge, few)])
     details: Fit = {
         "settings": {},
         "spread_before": values.std(axis=0).tolist(),
@@ -62,17 +85,23 @@ def fit(store: Store, recipe: Recipe, split: Split, plan: Plan, photos: np.ndarr
         "photos": len(np.unique(rows.photos)),
         "seconds": time.perf_counter() - started,
     }
-    return Fitted(
-        judge, few.features, photos, Examples.choose(judge, values, few.pictures), details
-    )
+    examples = Examples.choose(judge, values, few.pictures)
+    return Fitted(judge, few.features, photos, examples, details, notes, doubts or {})
 
 
-def measure(store: Store, recipe: Recipe, split: Split, plan: Plan, fitted: Fitted) -> Summary:
+def measure(
+    store: Store,
+    recipe: Recipe,
+    split: Split,
+    plan: Plan,
+    fitted: Fitted,
+    runner: Runner | None = None,
+) -> Summary:
     """The record of a training run: held-out scores, the audit, and how to repeat it."""
     task, groups, labels = task_named(recipe.task), split.groups.numbers, list(fitted.judge.labels)
     held_out = plan.of_photos(split.held_out)
     verdicts = planned_verdicts(
-        store, fitted.judge, fitted.features, held_out, split.photos, groups
+        store, fitted.judge, fitted.features, held_out, split.photos, groups, runner
     )
     measured = verdicts[verdicts.variant == recipe.measure_on]
     notes = [*unjudged_findings(measured), *fitted.findings]

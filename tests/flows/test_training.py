@@ -154,7 +154,7 @@ def shuffled(tmp_path_factory):
 
 @pytest.mark.parametrize("recipe", recipe_names())
 def test_shuffled_labels_give_chance(run, shuffled, recipe):
-    task = "splice" if "splice" in recipe or "rlrn" in recipe else "camera"
+    task = recipe if recipe in TASKS else "splice" if "rlrn" in recipe else "camera"
     summary = run.train(shuffled / "all.csv", task, "model", recipe, store=shuffled / "store")
     # Luck gets 42 of 60 right once in 750 tries.
     assert summary["scored"] == 60 and summary["accuracy"] < 0.7

@@ -78,7 +78,7 @@ def test_out_of_core_training_learns_what_fits_in_memory_would(
         reduction=Reduction(method=method, components=None if method == "none" else 10),
         classifier=Classifier(name=name, **({"c": 10} if name == "svm" else {"penalty": 1})),
     )  # fmt: skip
-    judge, learnt_from, _ = fitting.learn(recipe, [rows])
+    judge, learnt_from, *_ = fitting.learn(recipe, [rows])
     assert len(learnt_from) == 900
     probabilities = judge.judge(values[900:], np.arange(300)).probabilities
     assert np.mean(probabilities[np.arange(300), labels[900:]]) > 0.85
