@@ -150,9 +150,9 @@ def test_a_served_schedule_runs_and_offers_every_flow_with_a_typed_form(server, 
         background(COMMAND, "schedule", tmp_path / "often.toml", cwd=tmp_path) as process,
         get_client(sync_client=True) as prefect,
     ):
-        wait_for(lambda: len(prefect.read_deployments()) == 9)
+        wait_for(lambda: len(prefect.read_deployments()) == 10)
         form = prefect.read_deployment_by_name("train/often").parameter_openapi_schema
-        assert form["properties"]["task"]["enum"] == ["camera", "splice"]
+        assert form["properties"]["task"]["enum"] == ["camera", "device", "splice"]
         rebuild = prefect.read_deployment_by_name("rebuild/often")
         assert rebuild.schedules[0].schedule.interval.total_seconds() == 3600
         launched = prefect.create_flow_run_from_deployment(rebuild.id)
