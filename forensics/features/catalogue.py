@@ -59,7 +59,18 @@ class Features:
         return {parameter.name: parameter.default for parameter in optional}
 
 
-NAMES = ("wavelet", "lbp", "rlrn", "cues", "residuals", "traces", "sensor")
+NAMES = (
+    "wavelet",
+    "lbp",
+    "rlrn",
+    "cues",
+    "residuals",
+    "traces",
+    "pooled_traces",
+    "lattice",
+    "grain",
+    "sensor",
+)
 FEATURES = Registry(
     Features, "forensics.features", {name: f"forensics.features.{name}:FEATURES" for name in NAMES}
 )
@@ -171,3 +182,9 @@ def extract(pixels: np.ndarray, name: str) -> np.ndarray:
 def joined_names(*axes: Sequence[object]) -> list[str]:
     """A name for each cell of an array with these axes, in the order that `ravel` gives."""
     return [".".join(map(str, cell)) for cell in itertools.product(*axes)]
+
+
+def part_names(parts: Mapping[str, slice]) -> list[str]:
+    """A name for each value of consecutive parts: the part's, and the value's place in it."""
+    sizes = {name: range(part.stop - part.start) for name, part in parts.items()}
+    return [name for part, places in sizes.items() for name in joined_names([part], places)]

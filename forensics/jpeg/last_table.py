@@ -75,3 +75,11 @@ def step_scores(coefficients: np.ndarray, ratios: np.ndarray) -> np.ndarray:
                 for step in range(ratios.shape[1]):
                     scores[frequency, step] += ratios[row, step]
     return scores
+
+
+def voted_table(estimates: np.ndarray) -> np.ndarray:
+    """(step, lead over all other steps) × 64. Estimates vote on each step, with their margins."""
+    steps, margins = estimates[:, :64], estimates[:, 64:]
+    votes = ((steps[:, None] == steps) * margins).sum(axis=1)
+    lead = 2 * votes.max(axis=0) - margins.sum(axis=0)
+    return np.array([steps[votes.argmax(axis=0), np.arange(64)], lead])

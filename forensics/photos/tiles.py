@@ -36,3 +36,11 @@ def _scattered(origins: list[tuple[int, int]], side: int) -> list[tuple[int, int
 
 def _clipped_share(sample: np.ndarray) -> float:
     return float(np.mean((sample.min(axis=2) >= 250) | (sample.max(axis=2) <= 1)))
+
+
+def spread_tiles(pixels: np.ndarray, side: int, most: int) -> list[np.ndarray]:
+    """At least one tile, for a feature set that pools its own. A small photo gets smaller tiles."""
+    while side > min(pixels.shape[:2]):
+        side //= 2
+    origins = tile_origins(pixels, side, most) or [(0, 0)]
+    return [pixels[top : top + side, left : left + side] for top, left in origins]

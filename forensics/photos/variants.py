@@ -7,6 +7,7 @@ under a resolved name that includes its origin, and a picture that ends up too s
 import io
 import itertools
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -31,6 +32,9 @@ SHORTHANDS = {
 }
 TILES = re.compile(r"tiles(\d+)(?:max([1-9]\d*))?")
 _NUMBER = r"(\d*\.?\d+)"
+_QUALITY = r"(100|[1-9]\d?)"
+_LARGEST_BLOCK = 64
+_DRAWN_FROM = 7  # every so many pixels
 # JFIF's conversions, each row with its offset. Pillow's own round down.
 _YCBCR = ((0.299, 0.587, 0.114, 0), (-0.16874, -0.33126, 0.5, 128), (0.5, -0.41869, -0.08131, 128))
 _RGB = (1, 0, 1.402, -179.456, 1, -0.34414, -0.71414, 135.46, 1, 1.772, 0, -226.816)
@@ -42,7 +46,7 @@ def _resaved(pixels: np.ndarray, **settings: object) -> np.ndarray:
     return np.array(Image.open(saved))
 
 
-def _jpeg(pixels: np.ndarray, quality: str) -> np.ndarray:
+def _jpeg(pixels: np.ndarray, quality: str | int) -> np.ndarray:
     return _resaved(pixels, quality=int(quality))
 
 
@@ -64,10 +68,28 @@ def _tables(pixels: np.ndarray, subsampling: str, tables: str) -> np.ndarray:
     return np.array(Image.merge("RGB", planes).convert("RGB", _RGB))
 
 
-def _resize(pixels: np.ndarray, factor: str) -> np.ndarray:
+def _resize(pixels: np.ndarray, factor: str | float) -> np.ndarray:
     height, width = (max(1, round(side * float(factor))) for side in pixels.shape[:2])
     refuse_large(width, height)
     return np.array(Image.fromarray(pixels).resize((width, height), Image.Resampling.BICUBIC))
+
+
+def _drawn(pixels: np.ndarray, least: str, most: str) -> float:
+    """A value in a range that differs between photos, and is fixed by the pixels."""
+    share = zlib.crc32(pixels[::_DRAWN_FROM, ::_DRAWN_FROM].tobytes()) / 2**32
+    return float(least) + share * (float(most) - float(least))
+
+
+def _any_jpeg(pixels: np.ndarray, least: str, most: str) -> np.ndarray:
+    return _jpeg(pixels, round(_drawn(pixels, least, most)))
+
+
+def _any_resize(pixels: np.ndarray, least: str, most: str) -> np.ndarray:
+    return _resize(pixels, _drawn(pixels, least, most))
+
+
+def _fit(pixels: np.ndarray, side: str) -> np.ndarray:
+    return _resize(pixels, min(1, int(side) / max(pixels.shape[:2])))
 
 
 def _gamma(pixels: np.ndarray, exponent: str) -> np.ndarray:
@@ -81,6 +103,12 @@ def _crop(pixels: np.ndarray, side: str) -> np.ndarray:
     return _tile(pixels, side, top, left)
 
 
+def _middle(pixels: np.ndarray, side: str) -> np.ndarray:
+    """A centre crop that starts where a codec's blocks do."""
+    starts = (max(0, (length - int(side)) // 2) for length in pixels.shape[:2])
+    return _tile(pixels, side, *(start - start % _LARGEST_BLOCK for start in starts))
+
+
 def _tile(pixels: np.ndarray, side: str, top: str | int, left: str | int) -> np.ndarray:
     return pixels[int(top) :, int(left) :][: int(side), : int(side)]
 
@@ -91,10 +119,14 @@ def _quadrant(pixels: np.ndarray, number: str) -> np.ndarray:
 
 
 STEPS: dict[str, Callable[..., np.ndarray]] = {
-    r"jpeg(100|[1-9]\d?)": _jpeg,
+    rf"jpeg{_QUALITY}": _jpeg,
+    rf"jpeg{_QUALITY}to{_QUALITY}": _any_jpeg,
     r"tables([012]|[1-4][1-4])x((?:[0-9a-f]{128}){1,3})": _tables,
     rf"resize{_NUMBER}": _resize,
+    rf"resize{_NUMBER}to{_NUMBER}": _any_resize,
+    r"fit(\d+)": _fit,
     rf"gamma{_NUMBER}": _gamma,
+    r"middle(\d+)": _middle,
     r"crop(\d+)": _crop,
     r"tile(\d+)y(\d+)x(\d+)": _tile,
     r"shift(\d+)": lambda pixels, by: pixels[int(by) :, int(by) :],
@@ -135,7 +167,7 @@ def _plugged_in(step: str) -> Callable[[np.ndarray], np.ndarray] | None:
 
 def _canonical_step(step: str) -> str:
     """One spelling for each step, so that `resize2` and `resize2.0` share their rows."""
-    if sized := re.match(r"(?:crop|tiles?)(\d+)", step):
+    if sized := re.match(r"(?:crop|middle|fit|tiles?)(\d+)", step):
         if int(sized[1]) < MIN_SIDE:
             raise UsageError(f"Variant '{step}' is under the smallest size, {MIN_SIDE} px.")
     elif scaled := re.fullmatch(rf"(resize|gamma){_NUMBER}", step):

@@ -71,3 +71,21 @@ def test_spellings_share_one_name():
 def test_a_bad_name_is_refused(name):
     with pytest.raises(UsageError):
         expand([name])
+
+
+def test_a_range_gives_each_photo_its_own_value_and_always_the_same():
+    photos = np.random.default_rng(0).integers(0, 256, (6, 200, 200, 3), np.uint8)
+    sides = [[len(next(make_variants(p, ["resize0.4to0.9"]))[2]) for p in photos] for _ in "ab"]
+    assert sides[0] == sides[1]
+    assert len(set(sides[0])) > 3
+    assert all(80 <= side <= 180 for side in sides[0])
+    ranged, fixed = (pixels for *_, pixels in make_variants(photos[0], ["jpeg80to80", "jpeg80"]))
+    assert np.array_equal(ranged, fixed)
+
+
+def test_fit_only_shrinks_and_middle_starts_on_a_block():
+    photo = np.random.default_rng(0).integers(0, 256, (300, 400, 3), np.uint8)
+    small, same, middle = (p for *_, p in make_variants(photo, ["fit200", "fit900", "middle100"]))
+    assert small.shape == (150, 200, 3)
+    assert np.array_equal(same, photo)
+    assert np.array_equal(middle, photo[64:164, 128:228])

@@ -7,7 +7,7 @@ import itertools
 
 import numpy as np
 
-from forensics.features.catalogue import Features, joined_names
+from forensics.features.catalogue import Features, part_names
 from forensics.features.traces import pattern, statistics
 from forensics.features.traces.restoration import restore
 from forensics.jpeg import last_table as quantisation
@@ -39,5 +39,4 @@ def compute(pixels: np.ndarray) -> np.ndarray:
     return np.concatenate(parts, dtype=np.float32)
 
 
-_NAMES = [name for part, size in _SIZES.items() for name in joined_names([part], range(size))]
-FEATURES = Features(compute, _NAMES, parts=PARTS, uses_opencv=True)
+FEATURES = Features(compute, part_names(PARTS), parts=PARTS, uses_opencv=True)
