@@ -16,6 +16,8 @@ RATES = {
     "false_alarms": "Authentic called spliced",
     "right_verdicts": "Right verdicts",
     "wrong_verdicts": "Wrong verdicts",
+    "among_candidates": "True label among the candidates",
+    "candidates": "Mean number of candidates",
     "abstained": "Abstained",
     "pixel_f1": "Pixel F1",
     "pixel_iou": "Pixel IoU",
@@ -55,6 +57,7 @@ class LabelScores(TypedDict):
 class Fit(TypedDict, total=False):
     features: tuple[str, ...]
     settings: dict[str, JsonValue]  # those that a search chose
+    lookalikes: dict[str, list[str]]  # for a camera, the others that it cannot be told from
     rows: int
     photos: int  # that the judge learnt from
     seconds: float
@@ -70,6 +73,8 @@ class Scores(TypedDict, total=False):
     wrong_verdicts: float
     abstained: float | None
     auc: float | None
+    among_candidates: float
+    candidates: float  # their mean number
     forgeries_caught: float
     false_alarms: float
     intervals: dict[str, Interval]

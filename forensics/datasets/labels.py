@@ -12,6 +12,7 @@ from forensics.verdicts import AUTHENTIC, INCONCLUSIVE, SPLICED, UNKNOWN
 
 # One photo to hold out, and three to fit and calibrate on.
 FEWEST_PHOTOS = 4
+_USUAL_MAKER = 0.8  # the share of a label's photos that must agree
 _SPLICE_WORDS = {
     AUTHENTIC: re.compile(
         r"au|auth|authentic|real|originals?|orig|pristine|genuine|untouched|clean|unaltered"
@@ -93,6 +94,22 @@ def check_names(labels: pd.Series, fewest: int = 2) -> None:
             f"The source has {found}; training needs {('one', 'two')[fewest - 1]} or more. Use a "
             "sub-folder for each, a 'label' column, or --label-from exif."
         )
+
+
+def maker_of(camera: str) -> str:
+    """EXIF's camera begins with its make."""
+    return camera.partition(" ")[0]
+
+
+def makers_by_label(photos: pd.DataFrame) -> pd.Series:
+    """The source's maker of each label or, failing that, EXIF's. Empty where they are mixed."""
+    given = (photos.maker != "").groupby(photos.label).transform("any")
+    cameras = {camera: maker_of(camera) for camera in photos.camera.unique()}
+    names = photos.maker.where(given, photos.camera.map(cameras)).astype("str")
+    names = names.groupby(names.str.casefold()).transform("max")[names != ""]
+    shares = names.groupby(photos.label).value_counts(normalize=True)
+    usual = dict(shares.index[shares > _USUAL_MAKER])
+    return pd.Series({label: usual.get(label, "") for label in photos.label.unique()}, dtype="str")
 
 
 def from_exif(photos: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from forensics.datasets.labels import makers_by_label
 from forensics.datasets.plan import Plan
 from forensics.datasets.rows import Rows
 from forensics.datasets.split import Split
@@ -24,6 +25,7 @@ class TrainingRows:
     photo_labels: np.ndarray  # positions in `classes`
     photo_groups: np.ndarray
     request_names: np.ndarray
+    makers: tuple[str, ...] = ()  # by class; empty where it is not known
     runner: Runner = field(default_factory=Runner)  # for a judge that is fitted on the workers
 
     def __len__(self) -> int:
@@ -81,7 +83,9 @@ def stored_rows(
         store, features, photo_digests(split.photos), plan.of_photos(photos).requests
     )
     codes = pd.Index(classes).get_indexer(split.photos.label)
-    return TrainingRows(selection, classes, codes, split.groups.numbers, np.array(plan.names))
+    makers = tuple(makers_by_label(split.photos.iloc[photos]).reindex(classes, fill_value=""))
+    names = np.array(plan.names)
+    return TrainingRows(selection, classes, codes, split.groups.numbers, names, makers)
 
 
 def check_rows(recipe: Recipe, rows: TrainingRows) -> None:

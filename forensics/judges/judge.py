@@ -1,7 +1,7 @@
 """What a model's fitted part takes and gives, whatever its method."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -28,6 +28,7 @@ class Judgement:
     verdicts: np.ndarray  # a label, or one of `forensics.verdicts`
     reasons: np.ndarray | str = ""  # why, wherever the verdict abstains or accuses
     signs: tuple[Sign, ...] = ()
+    columns: Mapping[str, Sequence[object]] = field(default_factory=dict)  # for its task to read
 
 
 class Judge(Protocol):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # By kind and version, which is all that a saved model says of its judge's code.
 _JUDGES = {
     ("camera", 1): "camera.judge:CameraJudge",
+    ("camera", 2): "camera.shortlist:ShortlistJudge",
     ("device", 1): "device.judge:DeviceJudge",
     ("pipeline", 1): "pipeline.judge:PipelineJudge",
     ("splice", 1): "splice.judge:SpliceJudge",

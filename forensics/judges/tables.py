@@ -27,7 +27,8 @@ def verdict_table(judge: Judge, values: np.ndarray, pictures: np.ndarray) -> pd.
     chances = pd.DataFrame(found.probabilities, columns=list(judge.labels), dtype=float)
     signs = {name: np.where(applied, strengths, np.nan) for name, strengths, applied in found.signs}
     evidence = pd.DataFrame(signs, words.index, list(judge.SIGNS), float).add_prefix("evidence_")
-    return pd.concat([words.iloc[:, :2], chances.add_prefix("p_"), words.reason, evidence], axis=1)
+    parts = [words.iloc[:, :2], chances.add_prefix("p_"), words.reason, evidence]
+    return pd.concat(parts, axis=1).assign(**found.columns)
 
 
 def with_unjudged(table: pd.DataFrame, index: pd.Index) -> pd.DataFrame:

@@ -139,9 +139,9 @@ class Model:
         answers = with_unjudged(judged, pd.Index(photos.sha256.mask(failed))).set_axis(photos.index)
         answers.loc[failed, ["verdict", "reason"]] = ""
         table = photos[["path", "sha256"]].assign(status=np.where(failed, "failed", "ok"))
-        added = answers.filter(regex="^(reason$|evidence_)")
-        table = table.join(answers.drop(columns=added.columns))
+        table = table.join(answers)
         table["note"] = np.where(~failed & (answers.best_label == ""), TOO_SMALL, "")
-        table = task_named(self.task).columns(table.join(added), photos, self.cameras)
-        first = table.columns.drop(added.columns)
-        return table.assign(error=photos.error)[[*first, "error", *added]]
+        table = task_named(self.task).columns(table, photos, self.cameras)
+        # Columns that were added later come last, so that the others keep their places.
+        added = table.filter(regex="^(reason$|evidence_|candidates$|maker$)").columns
+        return table.assign(error=photos.error)[[*table.columns.drop(added), "error", *added]]

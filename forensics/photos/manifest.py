@@ -28,6 +28,7 @@ class Listed(NamedTuple):
     label: str = ""
     group: str = ""
     mask: str = ""
+    maker: str = ""
 
 
 def plain_name(name: str) -> str:
@@ -60,7 +61,7 @@ def _find_header(manifest: str, lines: Iterator[str]) -> tuple[int, str, list[st
                 return number, separator if len(names) > 1 else "\t", names
     raise ForensicsError(
         f"{manifest} has no 'path' column. A manifest's header names path and, "
-        "optionally, label, group and mask."
+        "optionally, label, group, maker and mask."
     )
 
 
@@ -94,6 +95,7 @@ def _rows(manifest: str, lines: Iterator[str]) -> Iterator[Listed]:
             plain_name(row.get("label", "")),
             plain_name(row.get("group", "")),
             mask and _resolve(mask, folder),
+            plain_name(row.get("maker", "")),
         )
 
 

@@ -27,7 +27,7 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
-    """`photos` has a row per file: path, label, group, mask and stamp, as Arrow strings."""
+    """`photos` has a row per file: path, label, group, mask, maker and stamp, as Arrow strings."""
 
     source: str
     photos: pd.DataFrame
@@ -112,7 +112,7 @@ class _Walker:
                 if why := _why_no_photo(path, stamp):
                     self._skip(path, why)
                 else:
-                    yield (path, label, "", "", stamp)
+                    yield (*Listed(path, label), stamp)
             elif stamp in seen:
                 continue
             elif name.startswith("."):

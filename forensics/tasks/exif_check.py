@@ -1,4 +1,4 @@
-"""Compare a camera verdict with what EXIF claims. This happens after the verdict, never before."""
+"""Compare the pixels' answer with what EXIF claims. EXIF never feeds that answer."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,8 +10,6 @@ from forensics.datasets.labels import bare
 
 # Words that a maker adds to one model's name in some files and not in others.
 _FILLER = re.compile(r"\b(digital|camera|corporation|corp|co|ltd|inc)\b", re.IGNORECASE)
-# The pixels rule a camera out when they make the named one this many times as likely.
-_DECISIVE = 10
 
 
 def _plain(name: str) -> str:
@@ -35,15 +33,17 @@ def exif_checks(
 ) -> np.ndarray:
     """For each row: `agrees`, `disagrees` or, where the pixels leave the claim open, nothing.
 
-    `seen` has the EXIF cameras of each label's training photos. A model knows nothing of other
-    cameras, which may be sisters of its own, so it never rules one of those out.
+    `results` has each photo's verdict, and the set of labels `ruled_out`. `seen` has the EXIF
+    cameras of each label's training photos. A model knows nothing of other cameras, which may be
+    sisters of its own, so it never rules one of those out.
     """
     checks = np.full(len(results), "", object)
     for camera, at in cameras.groupby(cameras.array).indices.items():
         if _plain(str(camera)) and (claimed := _claimed_labels(str(camera), seen)):
             rows = results.iloc[at]
-            claim, best = (rows[[f"p_{n}" for n in names]].max(axis=1) for names in (claimed, seen))
-            ruled_out = rows.verdict.isin(list(seen)) & (best > _DECISIVE * claim)
+            ruled_out = [
+                isinstance(out, frozenset) and out >= set(claimed) for out in rows.ruled_out
+            ]
             checks[at] = np.select(
                 [rows.verdict.isin(claimed), ruled_out], ["agrees", "disagrees"], ""
             )

@@ -12,6 +12,7 @@ from forensics.datasets.rates import Rate, balanced_weights, rate
 from forensics.errors import UsageError
 from forensics.photos.variants import ORIGINAL
 from forensics.recipes.recipe import MATCH, Recipe, load_recipe
+from forensics.records import Fit
 from forensics.verdicts import INCONCLUSIVE, UNKNOWN
 
 
@@ -77,6 +78,10 @@ class Task:
             name: rate(hits[weights > 0], groups[weights > 0], weights[weights > 0])
             for name, (hits, weights) in self.tallies(verdicts).items()
         }
+
+    def findings(self, fit: Fit, kept_apart: str) -> list[str]:
+        """What a training report should warn of. `kept_apart` says what was held out."""
+        return []
 
     def columns(
         self, results: pd.DataFrame, photos: pd.DataFrame, cameras: Mapping[str, Sequence[str]]

@@ -105,6 +105,7 @@ def measure(
     )
     measured = verdicts[verdicts.variant == recipe.measure_on]
     notes = [*unjudged_findings(measured), *fitted.findings]
+    notes += task.findings(fitted.details, split.kept_apart)
     return {
         "task": recipe.task,
         "labels": labels,

@@ -107,11 +107,23 @@ def test_a_pile_is_labelled_from_exif_and_names_stay_text(run, tmp_path):
         assert "<b>1.jpg" not in page and 'src="http' not in page
 
 
-def test_small_photos_get_smaller_tiles_and_smaller_ones_no_verdict(run, cameras, new_cameras):
-    assert run.train(cameras, "camera", "model")["recipe"]["tiling"] == "tiles128max8"
+def test_small_photos_get_candidates_a_maker_and_a_warning_about_other_devices(
+    run, cameras, new_cameras
+):
+    paths = sorted(cameras.rglob("*.jpg"))
+    labels = [path.parent.name for path in paths]
+    table = {"path": paths, "label": labels, "maker": [name.partition("-")[0] for name in labels]}
+    pd.DataFrame(table).to_csv("m.csv")
+    summary = run.train("m.csv", "camera", "model")
+    assert (summary["among_candidates"], summary["fit"]["lookalikes"]) == (1, {})
+    assert "do not hold for another owner" in Path(summary["report"]).read_text()
     rows = load_model("model").predict([new_cameras, noise()])
-    assert (rows.best_label == rows.path.map(lambda path: Path(path).parent.name))[:-1].all()
-    assert rows.iloc[-1][["status", "verdict"]].tolist() == ["ok", "inconclusive"]
+    truth = rows.path[:-1].map(lambda path: Path(path).parent.name)
+    assert rows.best_label[:-1].tolist() == truth.tolist()
+    named = rows[rows.verdict.isin(labels)]
+    assert len(named) >= 9 and len(rows) - 1 not in named.index
+    assert named.candidates.tolist() == named.verdict.tolist()
+    assert named.maker.tolist() == [name.partition("-")[0] for name in named.verdict]
 
 
 def test_adding_a_camera_extracts_only_its_photos(run, photos):

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from forensics.tasks.exif_check import exif_checks
+from forensics.tasks import task_named
 
 SEEN = {
     "Apple_iPhone-11": [],
@@ -13,7 +13,12 @@ SEEN = {
 def check(verdict, camera, lead=0.98):
     best = verdict if verdict in SEEN else "desk"
     chances = {f"p_{label}": lead if label == best else (1 - lead) / 2 for label in SEEN}
-    return exif_checks(pd.DataFrame([{"verdict": verdict} | chances]), pd.Series([camera]), SEEN)[0]
+    return columns({"verdict": verdict} | chances, camera).exif_check
+
+
+def columns(answer, camera):
+    photos = pd.DataFrame({"camera": [camera]})
+    return task_named("camera").columns(pd.DataFrame([answer]), photos, SEEN).iloc[0]
 
 
 @pytest.mark.parametrize(
@@ -46,3 +51,22 @@ def test_a_known_camera_that_the_pixels_rule_out_disagrees(camera):
 )
 def test_a_claim_that_the_pixels_leave_open_is_not_accused(verdict, camera, lead):
     assert check(verdict, camera, lead) == ""
+
+
+@pytest.mark.parametrize(
+    ("camera", "expected"),
+    [("samsung GT-I9300", "disagrees"), ("Canon EOS 350D", ""), ("Apple iPhone 11", "")],
+)
+def test_a_claim_is_accused_without_a_name_only_if_the_judge_rules_it_out(camera, expected):
+    answer = {"verdict": "inconclusive", "candidates": "desk", "maker": "Canon"}
+    assert columns(answer | {"ruled_out": frozenset({"work phone"})}, camera).exif_check == expected
+
+
+@pytest.mark.parametrize(
+    ("verdict", "candidates", "maker"),
+    [("desk", "desk", "Canon"), ("inconclusive", "desk|work phone", ""), ("unknown", "", "")],
+)
+def test_a_judge_without_a_shortlist_gets_one_from_its_probabilities(verdict, candidates, maker):
+    chances = {"p_Apple_iPhone-11": 0.01, "p_desk": 0.69, "p_work phone": 0.3}
+    row = columns({"verdict": verdict} | chances, "")
+    assert (row.candidates, row.maker) == (candidates, maker)

@@ -8,10 +8,10 @@ import numpy as np
 from forensics.judges.camera.panel import Evidence
 from forensics.verdicts import INCONCLUSIVE, UNKNOWN
 
-_BLANK = "The photo has too little detail to carry a camera's traces."
-_CLOSE = "The pixels fit more than one of the model's cameras."
-_STRANGER = "The photo looks unprocessed, and its pixels fit none of the model's cameras."
-_PROCESSED = "The photo looks re-saved or resized, and what is left of its traces fits no camera."
+BLANK = "The photo has too little detail to carry a camera's traces."
+CLOSE = "The pixels fit more than one of the model's cameras."
+STRANGER = "The photo looks unprocessed, and its pixels fit none of the model's cameras."
+PROCESSED = "The photo looks re-saved or resized, and what is left of its traces fits no camera."
 
 
 @dataclass(frozen=True)
@@ -60,5 +60,5 @@ class Limits:
         cases = [is_blank, fits & is_sure, fits, evidence.intact]
         return (
             np.select(cases, [INCONCLUSIVE, named, INCONCLUSIVE, UNKNOWN], INCONCLUSIVE),
-            np.select(cases, [_BLANK, "", _CLOSE, _STRANGER], _PROCESSED),
+            np.select(cases, [BLANK, "", CLOSE, STRANGER], PROCESSED),
         )

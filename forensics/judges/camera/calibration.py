@@ -1,17 +1,11 @@
 """Turn evidence into probabilities, calibrated on photos that the panel did not see."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
 from forensics.judges.camera.panel import Evidence
-
-_TRUSTS = np.linspace(0, 1, 21)
-# Fewer held-out pictures of a variant than this, and those of all variants stand in.
-_FEWEST_PICTURES = 10
 
 
 @dataclass(frozen=True)
@@ -45,13 +39,6 @@ class Weights:
         misled = softmax(self.misled_trust * log_odds, axis=1)
         return (1 - self.misled) * softmax(log_odds, axis=1) + self.misled * misled
 
-    def best_trust(self, log_odds: np.ndarray, labels: np.ndarray) -> float:
-        # Each label counts alike, as the probabilities assume that all cameras are equally likely.
-        shares = 1 / np.bincount(labels)[labels]
-        own = np.arange(len(labels)), labels
-        fits = [shares @ np.log(self.probabilities(trust * log_odds)[own]) for trust in _TRUSTS]
-        return float(_TRUSTS[np.argmax(fits)])
-
 
 @dataclass(frozen=True)
 class Calibration:
@@ -60,18 +47,6 @@ class Calibration:
     weights: Weights
     trusts: dict[str, float]
     typical_cosines: dict[str, float]
-
-    @classmethod
-    def fit(cls, variants: Sequence[str], held_out: Evidence, labels: np.ndarray) -> Self:
-        weights, trusts, typical_cosines = Weights(), {}, {}
-        log_odds, own = weights.scores(held_out), held_out.general[np.arange(len(labels)), labels]
-        for variant in variants:
-            chosen = held_out.variant == variant
-            if chosen.sum() < _FEWEST_PICTURES:
-                chosen[:] = True
-            trusts[variant] = weights.best_trust(log_odds[chosen], labels[chosen])
-            typical_cosines[variant] = float(np.median(own[chosen]))
-        return cls(weights, trusts, typical_cosines)
 
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         trusts = np.array([self.trusts[variant] for variant in evidence.variant])

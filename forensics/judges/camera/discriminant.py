@@ -8,20 +8,19 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
-RANK = 256
-SHRINKAGE = 0.1
-# The directions in which one camera's tiles vary most follow the scene, and are dropped.
-SCENE_DIRECTIONS = 30
-_MOST_ROWS = 16000
+from forensics.judges.camera.moments import Means, Moments
 
 
-def class_means(values: np.ndarray, classes: np.ndarray, count: int) -> np.ndarray:
-    """Class × column; zero for a class without rows."""
-    weights = 1 / np.bincount(classes).astype(np.float32)[classes]
-    members = (weights, (classes, np.arange(len(classes))))
-    return sparse.csr_array(members, shape=(count, len(classes))) @ values
+@dataclass(frozen=True)
+class Whitening:
+    """How the variation within classes is evened out."""
+
+    rank: int = 256
+    shrinkage: float = 0.1
+    # The directions in which one camera's photos vary most follow the scene, and are dropped.
+    scene_directions: int = 30
+    shares_a_unit: bool = False  # whether the columns keep their relative sizes
 
 
 @dataclass(frozen=True)
@@ -33,20 +32,30 @@ class Discriminant:
     directions: np.ndarray  # class × column
 
     @classmethod
-    def fit(cls, values: np.ndarray, classes: np.ndarray, count: int, seed: int) -> Self:
+    def fit(cls, moments: Moments, whitening: Whitening, seed: int) -> Self:
         from sklearn.utils.extmath import randomized_svd
 
-        means = class_means(values, classes, count)
-        present = np.bincount(classes, minlength=count) > 0
-        sample = np.random.default_rng(seed).permutation(len(values))[:_MOST_ROWS]
-        spread = values[sample] - means[classes[sample]]
-        scale = np.sqrt(spread.var(axis=0) + 0.01 * means[present].var(axis=0)) + 1e-3
-        rank = min(RANK, *spread.shape)
-        _, sizes, axes = randomized_svd(spread / scale, rank, n_iter=1, random_state=seed)
-        kept = np.sqrt(SHRINKAGE / (SHRINKAGE + sizes**2 / len(spread)))
-        kept[: min(SCENE_DIRECTIONS, min(spread.shape) // 10)] = 0
-        whitening = cls(means[present].mean(axis=0), scale, axes.T, kept, means)
-        return replace(whitening, directions=whitening._direction(means) * present[:, None])
+        covariance = moments.covariance
+        means = moments.classes.means[moments.classes.counts > 0]
+        variances = covariance.diagonal() + 0.01 * means.var(axis=0)
+        if whitening.shares_a_unit:
+            variances[:] = variances.mean()
+        scale = np.sqrt(variances) + 1e-3
+        most = max(min(int(moments.rows), len(scale)), 1)
+        _, sizes, axes = randomized_svd(
+            covariance / np.outer(scale, scale),
+            min(whitening.rank, most),
+            n_iter=0,
+            random_state=seed,
+        )
+        kept = np.sqrt(whitening.shrinkage / (whitening.shrinkage + sizes))
+        kept[: min(whitening.scene_directions, most // 10)] = 0
+        return cls(means.mean(axis=0), scale, axes.T, kept, means).aimed_at(moments.classes)
+
+    def aimed_at(self, classes: Means) -> Self:
+        """The same whitening, for other classes."""
+        directions = self._direction(classes.means) * (classes.counts > 0)[:, None]
+        return replace(self, directions=directions)
 
     def _direction(self, values: np.ndarray) -> np.ndarray:
         scaled = (values - self.centre) / self.scale

@@ -1,46 +1,88 @@
-"""Fit the camera judge."""
+"""Fit the camera judge from all of its rows, on the cluster."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import dask
 import numpy as np
+import pandas as pd
 
-from forensics.datasets.folds import as_folds, deal
-from forensics.datasets.rows import Rows
+from forensics.datasets.folds import deal
 from forensics.datasets.stored_rows import TrainingRows
 from forensics.judges.camera.abstention import Limits
-from forensics.judges.camera.calibration import Calibration
-from forensics.judges.camera.judge import CameraJudge
-from forensics.judges.camera.panel import Evidence, Panel
-from forensics.judges.camera.pictures import Pictures
+from forensics.judges.camera.comparison import KINDS, Comparison
+from forensics.judges.camera.comparison_fitting import Lessons, Planner
+from forensics.judges.camera.held_out import HeldOut
+from forensics.judges.camera.odds import stand_ins
+from forensics.judges.camera.priors import Priors, Scale, shipped_priors
+from forensics.judges.camera.shortlist import Fit, ShortlistJudge
 from forensics.judges.judge import Learnt
 from forensics.recipes.recipe import Recipe
 
 _FOLDS = 2
-_MOST_BYTES = 350_000_000  # Fitting takes about three times as much.
 
 
 def learn(recipe: Recipe, choices: Sequence[TrainingRows]) -> Learnt:
-    rows = choices[0].sample(_MOST_BYTES // (4 * choices[0].selection.width))
-    return Learnt(fit_judge(rows.read(), recipe.seed), rows, {})
+    rows = choices[0]
+    described = recipe.measure_on, tuple(rows.classes.tolist()), rows.makers
+    columns = rows.labels, rows.photos, rows.variants, rows.groups
+    judge, lookalikes = fit_judge(Lessons(rows.selection.lazy(), *columns, *described), recipe.seed)
+    return Learnt(judge, rows, {"lookalikes": lookalikes})
 
 
-def fit_judge(rows: Rows, seed: int = 0) -> CameraJudge:
-    classes = np.unique(rows.labels)
-    pictures = Pictures.pool(rows.values, rows.pictures)
-    panel = Panel.fit(rows, pictures, classes, seed)
-    firsts = np.unique(rows.pictures, return_index=True)[1]
-    labels = np.searchsorted(classes, rows.labels[firsts])
-    evidence, judged = [], []
-    for fitted, rest in as_folds(deal(labels, rows.groups[firsts], _FOLDS, seed)):
-        # A label with one group is either fitted on or held out, and so is never scored.
-        scored = rest[np.isin(labels[rest], labels[fitted])]
-        if len(scored) and len(np.unique(labels[fitted])) > 1:
-            inner = rows.take(np.isin(rows.pictures, fitted))
-            blind = Panel.fit(inner, pictures.take(fitted), classes, seed)
-            evidence.append(blind.evidence(pictures.take(scored)))
-            judged.append(labels[scored])
-    if not evidence:
-        # The training photos fit better than any others will, so verdicts become cautious.
-        evidence, judged = [panel.evidence(pictures)], [labels]
-    calibration = Calibration.fit(panel.variants, Evidence.joined(evidence), np.concatenate(judged))
-    return CameraJudge(tuple(classes.tolist()), panel, calibration, Limits())
+def unchecked_judge(
+    comparison: Comparison,
+    names: tuple[str, ...],
+    makers: tuple[str, ...],
+    scales: dict[str, Scale],
+) -> ShortlistJudge:
+    """A judge that takes the scales as they are, and asks for the closest of fits."""
+    fit = Fit(Limits(), dict.fromkeys(comparison.panel.variants, 1.0))
+    standing = stand_ins(comparison.references, makers)
+    return ShortlistJudge(names, makers, comparison, standing, scales, fit)
+
+
+def fit_judge(
+    lessons: Lessons, seed: int = 0, priors: Priors | None = None
+) -> tuple[ShortlistJudge, dict[str, list[str]]]:
+    """The judge, and for each label the others that held-out photos could not be told from."""
+    priors = priors or shipped_priors()
+    folds = deal(lessons.labels, lessons.groups, _FOLDS, seed)
+    planner = Planner(lessons, folds, priors, seed)
+    # A fold is scored only if the other has two labels to tell apart.
+    scored = [k for k in np.unique(folds) if len(np.unique(lessons.labels[folds != k])) > 1]
+    described = lessons.names, lessons.makers, priors.scales
+    # Persisted, so that the rows are read again and need not wait in memory for the judges.
+    whole, *blind = dask.persist(
+        *(dask.delayed(unchecked_judge)(planner.comparison(k), *described) for k in (None, *scored))
+    )
+    columns = np.arange(len(folds)), planner.row_references
+    parts = [
+        part
+        for fold, judge in zip(scored, blind, strict=True)
+        for part in lessons.blockwise(HeldOut.of, folds == fold, *columns, judge=judge)
+    ]
+    judge, *found = dask.compute(whole, *parts)
+    if not sum(len(part.rows) for part in found):
+        return judge, {}
+    held_out = HeldOut.joined(found)
+    fit = replace(
+        judge.fit, typical_cosines=held_out.typical_cosines(judge.comparison.panel.variants)
+    )
+    checked = replace(judge, scales=_checked_scales(priors, held_out, lessons), fit=fit)
+    return checked, held_out.lookalikes(lessons.names, lessons.labels, planner.is_unaltered)
+
+
+def _checked_scales(priors: Priors, held_out: HeldOut, lessons: Lessons) -> dict[str, Scale]:
+    """Labels that have several groups speak for those that have one, where there are any."""
+    photos = pd.Series(lessons.photos).groupby(lessons.groups).transform("nunique").to_numpy()
+    is_grouped = (photos > 1)[held_out.rows]
+    scales = {}
+    for at, kind in enumerate(KINDS):
+        own = held_out.kinds == at
+        both = (
+            held_out.checked(priors.scales[kind], each, lessons.groups)
+            for each in (own & is_grouped, own)
+        )
+        scales[kind] = max(both, key=lambda scale: scale.margin / sum(scale.weights))
+    return scales

@@ -1,4 +1,4 @@
-"""The camera judge: a probability for each known camera, and a verdict."""
+"""The first camera judge, which released models hold. `ShortlistJudge` is the one now trained."""
 
 from dataclasses import dataclass
 from typing import ClassVar

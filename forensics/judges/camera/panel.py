@@ -1,18 +1,13 @@
 """Recognise how a picture was processed, then gather the evidence that survives that."""
 
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
-from forensics.datasets.rows import Rows
 from forensics.judges.camera.discriminant import Discriminant
 from forensics.judges.camera.patterns import PatternTemplates
 from forensics.judges.camera.pictures import Pictures, processing_of, spectra_of, statistics_of
 from forensics.judges.camera.tables import TableBook, is_unusual
-from forensics.photos.variants import ORIGINAL
-
-_MOST_ROWS_OF_A_KIND = 1000
 
 
 @dataclass(frozen=True)
@@ -27,10 +22,6 @@ class Evidence:
     table: np.ndarray  # log-likelihoods; zero where processing has replaced or erased the table
     variant: np.ndarray  # of each picture: the name of the one recognised
     intact: np.ndarray  # of each picture: whether that variant keeps the camera's table
-
-    @classmethod
-    def joined(cls, parts: list["Evidence"]) -> "Evidence":
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
 
 @dataclass(frozen=True)
@@ -51,38 +42,12 @@ class Panel:
     tables: TableBook
     experts: tuple[Expert, ...]  # by variant
 
-    @classmethod
-    def fit(cls, rows: Rows, pictures: Pictures, classes: np.ndarray, seed: int) -> Self:
-        count, labels = len(classes), np.searchsorted(classes, rows.labels)
-        names, variants = np.unique(rows.variants, return_inverse=True)
-        firsts = np.unique(rows.pictures, return_index=True)[1]
-        unaltered = variants[firsts] == (names == ORIGINAL).argmax()
-        tables = TableBook.fit(pictures.tables[unaltered], labels[firsts][unaltered], count)
-        experts = []
-        for variant in range(len(names)):
-            tiles = variants == variant
-            own, owners = pictures.take(tiles[firsts]), labels[firsts][tiles[firsts]]
-            experts.append(
-                Expert(
-                    Discriminant.fit(statistics_of(rows.values)[tiles], labels[tiles], count, seed),
-                    PatternTemplates.fit(own.patterns, own.tiles, owners, count),
-                    tables.is_kept_in(own.tables, owners),
-                )
-            )
-        even = _evenly(variants, labels, seed)
-        return cls(
-            tuple(names.tolist()),
-            Discriminant.fit(processing_of(rows.values[even]), variants[even], len(names), seed),
-            Discriminant.fit(statistics_of(rows.values)[even], labels[even], count, seed),
-            Discriminant.fit(spectra_of(rows.values)[even], labels[even], count, seed),
-            tables,
-            tuple(experts),
-        )
-
-    def evidence(self, pictures: Pictures) -> Evidence:
+    def evidence(self, pictures: Pictures, is_intact: np.ndarray | bool = False) -> Evidence:
+        """`is_intact` marks pictures that other evidence shows to be as their camera saved them."""
         keeps_table = np.array([expert.intact for expert in self.experts])
         # A coarse table looks like re-saving, but one that no software writes is a camera's own.
-        ruled_out = np.outer([is_unusual(table) for table in pictures.tables], ~keeps_table)
+        is_own = np.array([is_unusual(table) for table in pictures.tables]) | is_intact
+        ruled_out = np.outer(is_own, ~keeps_table)
         likeness = self.gate.cosines(processing_of(pictures.means))
         variants = np.where(ruled_out, -np.inf, likeness).argmax(axis=1)
         intact = keeps_table[variants]
@@ -98,15 +63,3 @@ class Panel:
         spectra = self.spectra.cosines(spectra_of(pictures.means))
         names = np.array(self.variants)[variants]
         return Evidence(general, spectra, cosines, responses, expected, table, names, intact)
-
-
-def _evenly(variants: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
-    """As many rows of each variant of a label: a shrunk photo has few tiles, so they repeat."""
-    generator = np.random.default_rng(seed)
-    chosen = []
-    for label in np.unique(labels):
-        rows = generator.permutation(np.flatnonzero(labels == label))
-        kinds, sizes = np.unique(variants[rows], return_counts=True)
-        most = min(int(np.median(sizes)), _MOST_ROWS_OF_A_KIND)
-        chosen += [np.resize(rows[variants[rows] == kind], most) for kind in kinds]
-    return np.sort(np.concatenate(chosen))

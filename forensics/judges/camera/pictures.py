@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from forensics.datasets.rows import picture_means
-from forensics.errors import UsageError
-from forensics.features.traces import PARTS, SIZE
+from forensics.features.traces import PARTS
 from forensics.features.traces.statistics import SPECTRA
 from forensics.judges.camera.tables import picture_tables
 
@@ -33,8 +32,6 @@ class Pictures:
 
     @classmethod
     def pool(cls, values: np.ndarray, pictures: np.ndarray) -> "Pictures":
-        if values.shape[1] < SIZE or np.any(values[:, PARTS["table"]][:, :64] < 1):
-            raise UsageError("The camera judge needs 'traces' first among the recipe's features.")
         means = picture_means(values, pictures).astype(np.float32)
         tiles = np.unique(pictures, return_counts=True)[1]
         return cls(means, picture_tables(values[:, PARTS["table"]], pictures), tiles)

@@ -1,12 +1,12 @@
 """The JPEG tables that each camera has been seen to use."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Self
 
 import numpy as np
 
 from forensics.jpeg.earlier_tables import STANDARD_TABLES
-from forensics.jpeg.last_table import STEPS
+from forensics.jpeg.last_table import STEPS, voted_table
 
 # Margins, in nats, from which an estimated step starts to count, and counts in full.
 _DOUBTFUL, _CERTAIN = 3.0, 12.0
@@ -17,7 +17,7 @@ SAME = 0.02
 # How far rate control typically moves a table, and the chance of an unseen quality setting.
 _NEAR, _OTHER_SETTING = 0.08, 0.01
 _FEWEST_STEPS = 3
-_MOST_PICTURES, _MOST_TABLES = 200, 32
+_MOST_TABLES = 32
 _TRANSPOSED = np.arange(64).reshape(8, 8).T.ravel()
 
 
@@ -25,11 +25,9 @@ def picture_tables(estimates: np.ndarray, pictures: np.ndarray) -> np.ndarray:
     """Picture × (step, weight) × 64. Tiles vote on each step, with their margins."""
     tables = []
     for tiles in np.split(estimates, np.flatnonzero(np.diff(pictures)) + 1):
-        steps, margins = tiles[:, :64], tiles[:, 64:]
-        votes = ((steps[:, None] == steps) * margins).sum(axis=1)
-        lead = 2 * votes.max(axis=0) - margins.sum(axis=0)
+        steps, lead = voted_table(tiles)
         weights = np.clip((lead - _DOUBTFUL) / (_CERTAIN - _DOUBTFUL), 0, 1)
-        tables.append([steps[votes.argmax(axis=0), np.arange(64)], weights])
+        tables.append([steps, weights])
     return np.array(tables, np.float32)
 
 
@@ -45,20 +43,41 @@ def _distances(table: np.ndarray, known: np.ndarray) -> np.ndarray:
     return (weights * gaps).sum(axis=2) / (weights.sum(axis=2) + 1)
 
 
-def _distinct(tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The different tables and how often each was seen. Photos fill in each other's gaps."""
-    tables = tables[np.argsort(-tables[:, 1].sum(axis=1), kind="stable")]
-    known, counts = tables[:1].copy(), [1]
-    for table in tables[1:]:
+def _distinct(tables: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The commonest tables and how often each was seen. Photos fill in each other's gaps."""
+    order = np.argsort(-tables[:, 1].sum(axis=1), kind="stable")
+    known, counts = tables[order[:1]], times[order[:1]]
+    for table, seen in zip(tables[order[1:]], times[order[1:]], strict=True):
         distances = _distances(table, known)
         turned, nearest = np.unravel_index(distances.argmin(), distances.shape)
         if distances.min() < SAME:
             table = table[:, _TRANSPOSED] if turned else table
             known[nearest] = np.where(table[1] > known[nearest, 1], table, known[nearest])
-            counts[nearest] += 1
+            counts[nearest] += seen
         else:
-            known, counts = np.concatenate([known, table[None]]), [*counts, 1]
-    return known, np.array(counts)
+            known, counts = np.concatenate([known, table[None]]), np.append(counts, seen)
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_TABLES]
+    return known[commonest], counts[commonest]
+
+
+@dataclass(frozen=True)
+class SeenTables:
+    """Each class's different tables. Adding two gives those of all their pictures."""
+
+    tables: np.ndarray
+    owners: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, tables: np.ndarray, owners: np.ndarray, counts: np.ndarray) -> Self:
+        parts = [(tables[:0], owners[:0], counts[:0])]
+        for owner in np.unique(owners):
+            known, times = _distinct(tables[owners == owner], counts[owners == owner])
+            parts.append((known, np.full(len(known), owner), times))
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def __add__(self, other: Self) -> Self:
+        return self.of(*map(np.concatenate, zip(astuple(self), astuple(other), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -69,15 +88,11 @@ class TableBook:
     novelty: np.ndarray
 
     @classmethod
-    def fit(cls, tables: np.ndarray, classes: np.ndarray, count: int) -> Self:
-        books, owners = [], []
-        novelty = np.ones(count)
-        for label in np.unique(classes):
-            known, counts = _distinct(tables[classes == label][:_MOST_PICTURES])
-            books.append(known[np.argsort(-counts, kind="stable")[:_MOST_TABLES]])
-            owners.append(np.full(len(books[-1]), label))
-            novelty[label] = (np.count_nonzero(counts == 1) + 0.5) / (counts.sum() + 1)
-        return cls(np.concatenate(books), np.concatenate(owners), novelty)
+    def fit(cls, seen: SeenTables, count: int) -> Self:
+        once, all_told = (
+            np.bincount(seen.owners, n, count) for n in (seen.counts == 1, seen.counts)
+        )
+        return cls(seen.tables, seen.owners, np.where(all_told, (once + 0.5) / (all_told + 1), 1))
 
     def distances(self, tables: np.ndarray) -> np.ndarray:
         """Picture × class: how far the class's nearest table is."""
@@ -86,11 +101,10 @@ class TableBook:
             np.minimum.at(row, self.owners, _distances(table, self.known).min(axis=0))
         return nearest
 
-    def is_kept_in(self, tables: np.ndarray, owners: np.ndarray) -> bool:
+    def is_kept_in(self, seen: SeenTables) -> bool:
         """Whether most of these pictures still have a table of their camera's."""
-        sample = np.arange(0, len(tables), 1 + len(tables) // 200)
-        distances = self.distances(tables[sample])[np.arange(len(sample)), owners[sample]]
-        return bool(np.mean(distances < SAME) > 0.75)
+        distances = self.distances(seen.tables)[np.arange(len(seen.owners)), seen.owners]
+        return bool(seen.counts @ (distances < SAME) > 0.75 * seen.counts.sum())
 
     def log_likelihoods(self, tables: np.ndarray) -> np.ndarray:
         """Picture × class: a table it has used, one near those, or one of another setting."""
