@@ -9,7 +9,7 @@ import numpy as np
 
 from forensics.devices.evidence import Agreements
 from forensics.devices.pattern import Pattern, Shape, quantised
-from forensics.devices.residual import Residual, resized, turned, turns_of
+from forensics.devices.residual import SMALL_SIDE, Residual, resized, turned, turns_of
 
 _TRIMMED = 32  # pixels that one mode of a camera may lack against another
 _REACH = 2  # pixels by which stabilisation and the merging of frames move the pattern
@@ -35,7 +35,10 @@ class Aligner:
             if scale == 1:
                 levels = own.levels()
             else:
-                levels = quantised(resized(self._scaled(own, 1).astype(np.float32), scale))
+                # A panorama enlarged to a square's height would not fit in memory.
+                spare = max(0, own.width - int(4 * SMALL_SIDE / scale)) // 2
+                middle = self._scaled(own, 1)[:, spare : own.width - spare]
+                levels = quantised(resized(middle.astype(np.float32), scale))
             self._levels[own, scale] = levels
         return self._levels[own, scale]
 

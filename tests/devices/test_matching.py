@@ -66,6 +66,13 @@ def test_a_stranger_is_unknown_only_if_every_fingerprint_could_have_shown():
     assert verdict == "inconclusive" and "'faint'" in reason and "'a'" not in reason
 
 
+@pytest.mark.parametrize("size", [(64, 64), (301, 6001), (1001, 67)])
+def test_photos_of_odd_sizes_can_be_references_and_queries(judge, size):
+    assert answer(judge, shot(7, 0, size))[0] == "inconclusive"
+    odd = judge_of(a=shots(0, size=size, unevenness=0.05), square=shots(1, size=(900, 900)))
+    assert answer(odd, shot(0, 50, size, 0.05))[0] == "a"
+
+
 def test_references_are_turned_into_line():
     photos = shots(0, 6)
     (turned,) = fingerprint([np.rot90(each, at) for at, each in enumerate(photos)]).views
