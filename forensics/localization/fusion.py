@@ -14,6 +14,7 @@ from forensics.localization.snapping import snap
 CONVINCING = 0.5
 # One unit of JPEG log odds is worth this much of the step along a copy's outline.
 _JPEG_SAY = 0.15
+_LAYER_SIDE = 320
 
 
 def weigh(readings: dict[str, Reading]) -> dict[str, float]:
@@ -55,17 +56,30 @@ def _repeats(region: np.ndarray, mask: np.ndarray) -> bool:
     return (region & mask).sum() > 0.3 * min(region.sum(), mask.sum())
 
 
+def _local(reading: Reading, shape: tuple[int, ...]) -> np.ndarray:
+    """A cue's evidence at each place, from 0 to 2."""
+    local = resize(reading.region, shape) + resize(expit(reading.odds - 1), shape)
+    return local if reading.twin is None else local + resize(reading.twin, shape) * 0.7
+
+
+def draw_layers(readings: dict[str, Reading], shape: tuple[int, ...]) -> dict[str, np.ndarray]:
+    """The map of each cue that applied, as bytes."""
+    small = tuple(-(-side * _LAYER_SIDE // max(*shape, _LAYER_SIDE)) for side in shape)
+    return {
+        name: cv2.convertScaleAbs(_local(reading, small), alpha=127)
+        for name, reading in readings.items()
+        if reading.applied
+    }
+
+
 def draw_heat(
     readings: dict[str, Reading], chances: dict[str, float], mask: np.ndarray
 ) -> np.ndarray:
     """Bytes shaped as `mask`: brightest inside it, and shaded by each cue's local evidence."""
     coarse = tuple(-(-side // 4) for side in mask.shape)
-    shading = np.zeros(coarse, np.float32)
-    for name, reading in readings.items():
-        local = resize(reading.region, coarse) + resize(expit(reading.odds - 1), coarse)
-        if reading.twin is not None:
-            local += resize(reading.twin, coarse) * 0.7
-        shading += np.sqrt(chances[name]) * local
+    shading = sum(
+        np.sqrt(chances[name]) * _local(found, coarse) for name, found in readings.items()
+    )
     # Square roots keep weak leads visible and ordered within a byte.
     peak = np.sqrt(max(chances.values()))
     shading = resize(blur(shading, 1.0) / max(shading.max(), 1e-9), mask.shape)

@@ -13,7 +13,7 @@ from forensics.localization.regions import resize, shrink_to
 from forensics.photos.limits import MIN_SIDE, checked_pixels
 from forensics.verdicts import INCONCLUSIVE, NOTHING_FOUND, SPLICED
 
-VERSION = 2
+VERSION = 3
 # From this score up to `fusion.CONVINCING`, the verdict is inconclusive.
 DOUBTFUL = 0.3
 # Cues read the photo itself; only the maps of a larger one are drawn at this size and enlarged.
@@ -30,6 +30,7 @@ class Finding:
         score: From 0 to 1; higher is more suspect.
         cues: What each cue found, the most convincing first.
         obstacle: Why the photo could not be examined at all, if so.
+        layers: The map of each cue that applied: small, uint8 and spanning the photo.
     """
 
     verdict: str
@@ -39,6 +40,7 @@ class Finding:
     shape: tuple[int, int]
     small_heatmap: np.ndarray
     small_mask: np.ndarray
+    layers: dict[str, np.ndarray]
 
     @cached_property
     def heatmap(self) -> np.ndarray:
@@ -89,7 +91,8 @@ def locate(pixels: np.ndarray) -> Finding:
     mask = fusion.draw_mask(readings, chances, canvas, len(canvas) / len(pixels))
     heat, score = fusion.draw_heat(readings, chances, mask), max(chances.values())
     cues = tuple(Evidence.of(name, readings[name], chance) for name, chance in chances.items())
-    return Finding(_verdict(score), score, cues, "", pixels.shape[:2], heat, mask)
+    layers = fusion.draw_layers(readings, mask.shape)
+    return Finding(_verdict(score), score, cues, "", pixels.shape[:2], heat, mask, layers)
 
 
 def _verdict(score: float) -> str:
@@ -105,4 +108,4 @@ def _is_flat(pixels: np.ndarray) -> bool:
 
 def _no_answer(pixels: np.ndarray, obstacle: str) -> Finding:
     blank = np.zeros((1, 1), np.uint8)
-    return Finding(INCONCLUSIVE, 0.0, (), obstacle, pixels.shape[:2], blank, blank > 0)
+    return Finding(INCONCLUSIVE, 0.0, (), obstacle, pixels.shape[:2], blank, blank > 0, {})
