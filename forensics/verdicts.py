@@ -5,3 +5,7 @@ INCONCLUSIVE = "inconclusive"
 NOTHING_FOUND = "nothing_found"
 SPLICED = "spliced"
 AUTHENTIC = "authentic"  # Known of a training photo; pixels cannot show it of a new one.
+# Of a file's history:
+CAMERA_LIKE = "camera_like"
+PROCESSED = "processed"
+GENERATED = "generated"

@@ -21,7 +21,7 @@ _STRAYS = 0.03
 # and in the second case also clipped at black or white.
 _JITTERS = (((0.93, 0.42), (0.07, 1.2)), ((0.5, 0.9), (0.35, 3.0), (0.15, 7.0)))
 # Annex K of the JPEG standard. Most software scales this table by a quality setting.
-_STANDARD_TABLE = np.array([
+STANDARD_TABLE = np.array([
     16, 11, 10, 16, 24, 40, 51, 61, 12, 12, 14, 19, 26, 58, 60, 55,
     14, 13, 16, 24, 40, 57, 69, 56, 14, 17, 22, 29, 51, 87, 80, 62,
     18, 22, 37, 56, 68, 109, 103, 77, 24, 35, 55, 64, 81, 104, 113, 92,
@@ -29,7 +29,7 @@ _STANDARD_TABLE = np.array([
 ])  # fmt: skip
 _QUALITIES = np.arange(50, 99)
 STANDARD_TABLES = np.clip(
-    (np.outer(200 - 2 * _QUALITIES, _STANDARD_TABLE) + 50) // 100, 1, LARGEST_STEP
+    (np.outer(200 - 2 * _QUALITIES, STANDARD_TABLE) + 50) // 100, 1, LARGEST_STEP
 )
 
 

@@ -119,13 +119,13 @@ def orientation_of(image: Image.Image) -> int:
     return 1
 
 
-def _text(value: object) -> str:
+def exif_text(value: object) -> str:
     """Up to its terminator: cameras leave whatever was in memory after that."""
     return " ".join(value.lstrip("\0").partition("\0")[0].split()) if isinstance(value, str) else ""
 
 
-def _camera(exif: Image.Exif) -> str:
-    make, model = _text(exif.get(ExifTags.Base.Make)), _text(exif.get(ExifTags.Base.Model))
+def camera_of(exif: Image.Exif) -> str:
+    make, model = exif_text(exif.get(ExifTags.Base.Make)), exif_text(exif.get(ExifTags.Base.Model))
     first, *rest = make.split(" ")
     brand = [first, *itertools.takewhile(lambda word: not _COMPANY.match(word), rest)]
     name = model.lower()
@@ -159,7 +159,7 @@ def _subsampling(image: JpegImagePlugin.JpegImageFile) -> str:
     return _SUBSAMPLINGS.get(name, name)
 
 
-def _stored_size(image: Image.Image) -> tuple[int, int]:
+def stored_size(image: Image.Image) -> tuple[int, int]:
     if isinstance(image, TiffImagePlugin.TiffImageFile):  # Pillow gives its upright size.
         return image.tag_v2[ExifTags.Base.ImageWidth], image.tag_v2[ExifTags.Base.ImageLength]
     return image.size
@@ -172,14 +172,14 @@ def read_header(file: IO[bytes], name: str) -> Header:
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             details = exif.get_ifd(ExifTags.IFD.Exif)
         taken = details.get(ExifTags.Base.DateTimeOriginal) or exif.get(ExifTags.Base.DateTime)
-        parent = _text(image.info.get(PARENT_KEY))
+        parent = exif_text(image.info.get(PARENT_KEY))
         return Header(
             str(image.format),
-            *_stored_size(image),
+            *stored_size(image),
             _tables(image),
-            _camera(exif),
-            _text(details.get(ExifTags.Base.BodySerialNumber)),
-            _text(taken)[:10],
+            camera_of(exif),
+            exif_text(details.get(ExifTags.Base.BodySerialNumber)),
+            exif_text(taken)[:10],
             parent if re.fullmatch(r"[0-9a-f]{64}", parent) else "",
             orientation_of(image),
             content_hash(data, str(image.format)),

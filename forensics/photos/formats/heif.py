@@ -20,7 +20,7 @@ class _Fields:
         return int.from_bytes(field)
 
 
-def _boxes(view: memoryview) -> Iterator[tuple[bytes, memoryview]]:
+def boxes_in(view: memoryview) -> Iterator[tuple[bytes, memoryview]]:
     while len(view) >= 8:
         size, start = int.from_bytes(view[:4]) or len(view), 8
         if size == 1:
@@ -35,7 +35,7 @@ def _sources(references: memoryview) -> dict[int, list[int]]:
     """The items that each derived picture, such as a grid, is made from."""
     outer = _Fields(references)
     size, found = 4 if outer.version else 2, {}
-    for kind, body in _boxes(outer.rest):
+    for kind, body in boxes_in(outer.rest):
         if kind == b"dimg":
             fields = _Fields(body, versioned=False)
             item = fields.take(size)
@@ -63,8 +63,8 @@ def _extents(meta: dict[bytes, memoryview], file: memoryview) -> dict[int, list[
 
 
 def _properties(container: memoryview) -> dict[int, list[memoryview]]:
-    boxes = dict(_boxes(container))
-    listed = [(b"", container[:0]), *_boxes(boxes[b"ipco"])]
+    boxes = dict(boxes_in(container))
+    listed = [(b"", container[:0]), *boxes_in(boxes[b"ipco"])]
     fields, found = _Fields(boxes[b"ipma"]), {}
     size, bits = (2, 0x7FFF) if fields.flags & 1 else (1, 0x7F)
     for _ in range(fields.take(4)):
@@ -76,8 +76,8 @@ def _properties(container: memoryview) -> dict[int, list[memoryview]]:
 
 def picture_parts(data: bytes) -> Iterator[bytes | memoryview]:
     file = memoryview(data)
-    top = dict(reversed(list(_boxes(file))))  # The first counts: a video may follow.
-    meta = dict(_boxes(top[b"meta"][4:]))
+    top = dict(reversed(list(boxes_in(file))))  # The first counts: a video may follow.
+    meta = dict(boxes_in(top[b"meta"][4:]))
     extents, properties = _extents(meta, file), _properties(meta[b"iprp"])
     sources = _sources(meta[b"iref"]) if b"iref" in meta else {}
     items = [int.from_bytes(meta[b"pitm"][4:])]

@@ -29,7 +29,7 @@ class Segment(NamedTuple):
         return bytes((0xFF, self.marker)) + (len(self.body) + 2).to_bytes(2) + self.body
 
 
-def _segments(data: bytes) -> Iterator[Segment]:
+def segments_of(data: bytes) -> Iterator[Segment]:
     view, at = memoryview(data), len(START)
     while found := _MARKER.search(data, at):
         marker, at = found[0][1], found.end()
@@ -52,7 +52,7 @@ def main_frame(data: bytes) -> tuple[list[Segment], bool]:
     found: list[Segment] = []
     owed: set[tuple[int, int]] = set()  # (component, coefficient), until its last bit is sent
     is_progressive = False
-    for segment in _segments(data):
+    for segment in segments_of(data):
         marker, body = segment[:2]
         if marker == END_OF_IMAGE:
             return found, True

@@ -1,0 +1,61 @@
+"""Which traces in the pixels are strong enough to count."""
+
+from collections.abc import Iterator
+
+from forensics.history.checks import Basis, Check, Outcome
+from forensics.history.traces import Traces
+
+# Each lies past what camera originals reached in development.
+_EARLIER_FIT = 0.5
+_GRID_STRENGTH = 8.0
+_UNLIKE, _ALIKE = 0.6, 0.8
+
+
+def pixel_checks(traces: Traces, file_format: str) -> Iterator[Check]:
+    yield _check(
+        "Earlier save",
+        traces.earlier_fit > _EARLIER_FIT,
+        f"it was saved before, as a JPEG of quality about {traces.earlier_quality}",
+        "no earlier, coarser JPEG save shows",
+    )
+    if file_format in ("HEIF", "AVIF"):
+        why = "this format has blocks of its own, which pass for a JPEG's"
+        for name in ("Cropped grid", "Enlargement"):
+            yield Check(name, Basis.PIXELS, Outcome.NOT_APPLIED, why)
+    else:
+        row, column = traces.grid_origin
+        yield _check(
+            "Cropped grid",
+            traces.grid_strength > _GRID_STRENGTH,
+            f"an earlier JPEG's blocks start {column} px across and {row} px down, as after a crop",
+            "no shifted JPEG grid shows",
+        )
+        yield _check(
+            "Enlargement",
+            traces.enlargement != 1,
+            f"it was enlarged {traces.enlargement:g} times from a JPEG",
+            "no enlargement by 1.5 or 2 shows",
+        )
+    yield _check(
+        "Tone",
+        traces.gamma != 1,
+        f"its levels have the gaps of a change of tone (gamma about {traces.gamma:g})",
+        "no change of tone shows in its levels",
+    )
+    yield Check("Thumbnail", Basis.METADATA, *_thumbnail(traces.thumbnail_likeness))
+
+
+def _thumbnail(likeness: float | None) -> tuple[Outcome, str]:
+    if likeness is None:
+        return Outcome.NOT_APPLIED, "it has no EXIF thumbnail with detail to compare"
+    if likeness < _UNLIKE:
+        return Outcome.SIGN, "its EXIF thumbnail shows another picture, or another part of it"
+    if likeness < _ALIKE:
+        return Outcome.DOUBT, "its EXIF thumbnail matches the picture only loosely"
+    return Outcome.PASSED, "its thumbnail shows the same scene"
+
+
+def _check(name: str, is_found: bool, found: str, otherwise: str) -> Check:
+    if is_found:
+        return Check(name, Basis.PIXELS, Outcome.SIGN, found)
+    return Check(name, Basis.PIXELS, Outcome.PASSED, otherwise)
