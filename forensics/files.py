@@ -1,9 +1,11 @@
 """Local paths and fsspec URLs, read and written alike. Writes are whole and durable.
 
-A name that is not UTF-8 comes and goes in its escaped form (`names.py`).
+A name that is not UTF-8 comes and goes in its escaped form (`names.py`). What lies in a ZIP
+can be read too (`archives.py`).
 """
 
 import errno
+import io
 import os
 import shutil
 import stat
@@ -13,7 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from forensics import remote
+from forensics import archives, remote
 from forensics.errors import ForensicsError
 from forensics.names import escaped, native, printable
 
@@ -67,7 +69,31 @@ def _remote_entry(url: str, info: dict[str, Any]) -> Entry:
     return Entry(url, f"{info['size'] or 0}:{version}", False)
 
 
+def _open_for_keeps(path: str) -> IO[bytes]:
+    return remote.open_file(path) if is_remote(path) else Path(native(path)).open("rb")
+
+
+def _archived(path: str) -> tuple[archives.Archive, str] | None:
+    """The ZIP that a path leads into, and the name within it."""
+    if not (parts := archives.split(path)):
+        return None
+    try:
+        found = entry(parts[0])
+    except (FileNotFoundError, NotADirectoryError):
+        return None  # A real folder may be named so too.
+    if found.is_folder:
+        return None
+    return archives.opened_archive(found.path, found.stamp, _open_for_keeps), parts[1]
+
+
+def _archived_entry(archive: archives.Archive, name: str, path: str) -> Entry:
+    is_folder = name in archive.folders
+    return Entry(path, path if is_folder else archive.stamp(name), is_folder)
+
+
 def entry(path: str) -> Entry:
+    if inside := _archived(path):
+        return _archived_entry(*inside, path)
     if not is_remote(path):
         return _local_entry(path)
     with remote.reached(path) as (system, inner):
@@ -84,6 +110,11 @@ def exists(path: str) -> bool:
 
 def entries(folder: str) -> Iterator[Entry]:
     """A folder's contents, if any. One that cannot be examined has an empty stamp."""
+    if inside := _archived(folder):
+        archive, inner = inside
+        for name in archive.folders.get(inner, ()):
+            yield _archived_entry(archive, name, f"{folder}/{name_of(name)}")
+        return
     with suppress(FileNotFoundError):
         if is_remote(folder):
             with remote.reached(folder) as (system, inner):
@@ -115,7 +146,9 @@ def tree(folder: str) -> Iterator[Entry]:
 
 @contextmanager
 def opened(path: str) -> Iterator[IO[bytes]]:
-    if is_remote(path):
+    if _archived(path):
+        yield io.BytesIO(read(path))
+    elif is_remote(path):
         with remote.reached(path) as (system, inner), system.open(inner) as file:
             yield file
     else:
@@ -124,6 +157,8 @@ def opened(path: str) -> Iterator[IO[bytes]]:
 
 
 def read(path: str, most: int | None = None) -> bytes:
+    if inside := _archived(path):
+        return inside[0].read(inside[1], most)
     if is_remote(path):
         return remote.read(path, most)
     with Path(native(path)).open("rb") as file:

@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import IO, Any
 
 from forensics.errors import ForensicsError
 
@@ -56,6 +56,12 @@ def read(url: str, most: int | None) -> bytes:
             if system.size(inner) == 0:  # No range of an empty file can be asked for.
                 return b""
             raise
+
+
+def open_file(url: str) -> IO[bytes]:
+    """A file that can be read in any order."""
+    with reached(url) as (system, inner):
+        return system.open(inner, block_size=2**20)
 
 
 def write(url: str, data: bytes, *, exclusive: bool) -> None:

@@ -1,4 +1,4 @@
-"""List the photos of a source: a photo, a folder or a manifest, local or remote."""
+"""List the photos of a source: a photo, a folder, a ZIP or a manifest, local or remote."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from forensics import files
+from forensics import archives, files
 from forensics.errors import ForensicsError
 from forensics.photos import kinds, manifest
 from forensics.photos.manifest import Listed, plain_name
@@ -18,6 +18,7 @@ from forensics.records import Summary
 _ROWS_AT_ONCE = 20_000
 _REMOTE_REQUESTS = 32
 _MOST_SKIPPED_NAMED = 1000
+_A_ZIP = "a ZIP is opened only when it is given as a source of its own"
 
 
 class Skipped(NamedTuple):
@@ -42,7 +43,9 @@ class Listing:
         }
 
 
-def list_source(*sources: files.Place, must_exist: bool = True) -> Listing:
+def list_source(
+    *sources: files.Place, must_exist: bool = True, may_be_empty: bool = False
+) -> Listing:
     """Photos in order of source, then of path. Unless one must exist, a missing source is a row."""
     names = [files.absolute(source) for source in sources]
     if must_exist and not any(map(files.exists, names)):
@@ -54,6 +57,8 @@ def list_source(*sources: files.Place, must_exist: bool = True) -> Listing:
         pd.DataFrame(block, columns=list(columns)).astype(columns)
         for block in itertools.batched(found, _ROWS_AT_ONCE)
     ]
+    if not blocks and may_be_empty:
+        blocks = [pd.DataFrame(columns=list(columns)).astype(columns)]
     if not blocks:
         examples = ", ".join(files.name_of(file.path) for file in sorted(walker.named)[:3])
         skipped = f" ({walker.skipped} other files skipped, such as {examples})" if examples else ""
@@ -91,6 +96,8 @@ class _Walker:
             yield _stamped(Listed(source))
         elif (root := files.entry(source)).is_folder:
             yield from self._folder(source, "", {root.stamp})
+        elif kinds.suffix_of(source) == "zip" and _why_no_photo(source, root.stamp):
+            yield from self._folder(_unwrapped(source + archives.MARK), "", set())
         elif kinds.suffix_of(source) in manifest.SUFFIXES and _why_no_photo(source, root.stamp):
             yield from self._manifest(source)
         else:
@@ -126,6 +133,14 @@ class _Walker:
                 yield from self._folder(path, plain_name(name) or name, seen | {stamp})
 
 
+def _unwrapped(root: str) -> str:
+    """A ZIP is often of one folder, whose own sub-folders are the labels."""
+    inside = [
+        each for each in files.entries(root) if not kinds.is_clutter(files.name_of(each.path))
+    ]
+    return inside[0].path if len(inside) == 1 and inside[0].is_folder else root
+
+
 def _why_no_photo(path: str, stamp: str) -> str:
     """Empty for a file that is named as a photo, or starts as one."""
     suffix = kinds.suffix_of(path)
@@ -139,4 +154,6 @@ def _why_no_photo(path: str, stamp: str) -> str:
         opening = files.read(path, kinds.SNIFFED_BYTES)
     except OSError as error:
         return f"cannot read the file: {error.strerror or error}"
-    return "" if kinds.PHOTO_MAGIC.match(opening) else "not a photo in a known format"
+    if kinds.PHOTO_MAGIC.match(opening):
+        return ""
+    return _A_ZIP if suffix == "zip" else "not a photo in a known format"
