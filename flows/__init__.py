@@ -15,7 +15,7 @@ for _name, _value in {
     os.environ.setdefault(_name, _value)
 
 __all__ = [
-    "augment", "compare", "demo", "evaluate", "extract", "group", "locate", "predict", "rebuild",
-    "train",
+    "augment", "compare", "demo", "evaluate", "examine", "extract", "group", "locate", "predict",
+    "rebuild", "screen", "train",
 ]  # fmt: skip
 __getattr__ = lazy_exports({name: f"flows.batch.{name}" for name in __all__})

@@ -17,8 +17,11 @@ def _several(value: Any) -> Any:
 
 
 Location = Annotated[str, BeforeValidator(_text)]
-Source = Annotated[Location, Field(description="A photo, folder or CSV manifest; a path or URL")]
-Sources = Annotated[list[str], BeforeValidator(_several)]
+Source = Annotated[
+    Location, Field(description="A photo, folder, ZIP or CSV manifest; a path or URL")
+]
+Locations = Annotated[list[str], BeforeValidator(_several)]
+Sources = Locations
 NameList = Annotated[list[str], BeforeValidator(split_names)]
 Task = Literal["camera", "device", "splice"]
 LabelFrom = Literal["source", "exif"]

@@ -155,6 +155,9 @@ class Summary(Scores, total=False):
     verdicts: dict[str, int]
     rows: list[GridRow] | list[dict[str, JsonValue]]
     cues: list[str]
+    flagged: int  # photos that need a second look
+    histories: dict[str, int]
+    edits: dict[str, int]
     image_auc: float
     pixel_f1: float
     pixel_f1_uninverted: float
@@ -177,6 +180,7 @@ class Summary(Scores, total=False):
     model: str
     results: str | None
     report: str | None
+    report_files: str  # the folder that a large report needs beside it
     export: str
     exported: int
     notes: list[str]

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from flows import defaults
+from flows.batch.examine import examine
 from flows.batch.group import group
 from flows.batch.locate import locate
 from flows.batch.predict import predict
@@ -12,11 +13,22 @@ from flows.parameters import Location, Workers
 from flows.runtime.artifacts import publish
 from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
+from flows.stages.encoders import run_encoders
 from forensics import outputs
 from forensics.records import Summary
+from forensics.sample.case import write_case
 from forensics.sample.folders import write_cameras, write_devices, write_splices
 
-_NAMES = ("photos", "features.zarr", "camera", "device", "splice", "maps", "groups")
+_NAMES: tuple[str, ...] = (
+    "photos",
+    "features.zarr",
+    "camera",
+    "device",
+    "splice",
+    "maps",
+    "groups",
+)
+_NAMES += ("encoders.json", "case")
 
 
 def _simulate(photos: Path) -> dict[str, tuple[Path, Path]]:
@@ -44,7 +56,7 @@ def demo(
     workers: Workers = None,
     scheduler: str | None = None,
 ) -> Summary:
-    """Simulate cameras, devices and splices, then train and predict for each task."""
+    """Simulate cameras, devices and splices, then train, predict and examine."""
     folder = outputs.claim_folder(out, _NAMES)
     store = store or f"{folder}/features.zarr"
     notes = ["These photos are simulated: the scores say nothing about real ones."]
@@ -63,4 +75,8 @@ def demo(
         notes.append(f"Splice maps: {located['report']}")
         grouped = group([str(sources["device"][1])], f"{folder}/groups", store, scheduler=scheduler)
         notes.append(f"Photos sorted into {grouped['devices']} devices: {grouped['report']}")
+        case = run.stage("Simulate a case", write_case, Path(folder) / "photos" / "case")
+        run_encoders(run, [f"{case}/originals"], table := f"{folder}/encoders.json")
+        examined = examine([str(case)], f"{folder}/case", encoders=table, scheduler=scheduler)
+        notes.append(f"An examined case: {examined['report']}")
     return publish("demo", cast(Summary, summary))

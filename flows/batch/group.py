@@ -6,6 +6,7 @@ from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from flows.stages.grouping import run_group
 from forensics.records import Summary
+from forensics.reports.case_page import Case
 
 
 @flow
@@ -15,7 +16,9 @@ def group(
     store: Location | None = None,
     workers: Workers = None,
     scheduler: str | None = None,
+    case: str | None = None,
+    examiner: str | None = None,
 ) -> Summary:
     """Sort photos by the device that took them, from sensor noise. It needs no training."""
     with tracked_run(workers, scheduler) as run:
-        return publish("group", run_group(run, sources, out, store))
+        return publish("group", run_group(run, sources, out, store, Case(case, examiner)))

@@ -6,6 +6,7 @@ from flows.runtime.flow import flow
 from flows.runtime.tracking import tracked_run
 from flows.stages.location import run_locate
 from forensics.records import Summary
+from forensics.reports.case_page import Case
 
 
 @flow
@@ -15,7 +16,9 @@ def locate(
     store: Location | None = None,
     workers: Workers = None,
     scheduler: str | None = None,
+    case: str | None = None,
+    examiner: str | None = None,
 ) -> Summary:
     """Map where each photo may have been spliced. It needs no training."""
     with tracked_run(workers, scheduler) as run:
-        return publish("locate", run_locate(run, sources, out, store))
+        return publish("locate", run_locate(run, sources, out, store, Case(case, examiner)))

@@ -22,10 +22,14 @@ def predict(
     workers: Workers = None,
     scheduler: str | None = None,
     trust: Trust = False,
+    case: str | None = None,
+    examiner: str | None = None,
 ) -> Summary:
     """Give a verdict for every photo."""
     if not out and deployment.id:  # Launched from Prefect, a run has no caller to take the rows.
         out = f"{defaults.VERDICTS_FOLDER}/{flow_run.id}.csv"
     with tracked_run(workers, scheduler) as run:
-        summary = run_predict(run, model, sources, out, report, kaggle, store, trust)
+        summary = run_predict(
+            run, model, sources, out, report, kaggle, store, trust, case, examiner
+        )
         return publish("predict", summary)

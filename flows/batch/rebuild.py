@@ -1,12 +1,11 @@
 """The scheduled flow: bring the store up to date, and publish a model if it has earned it."""
 
-import sys
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from flows.runtime.artifacts import publish
 from flows.runtime.flow import flow
+from flows.runtime.outcome import log_outcome
 from flows.runtime.run import Run
 from flows.runtime.tracking import tracked_run
 from flows.schedule_file import Rebuild
@@ -80,13 +79,6 @@ def _extract(
     )
 
 
-def _log_outcome(flow: Any, flow_run: Any, state: Any) -> None:
-    """A served schedule's log gets a line for each run."""
-    if flow_run.deployment_id:
-        cause = (state.message or "").rpartition("ForensicsError: ")[2]
-        print(f"{state.timestamp:%F %T} {flow_run.name}: {state.name}. {cause}", file=sys.stderr)
-
-
 @flow
 def rebuild(settings: Rebuild, accept_changes: bool = False) -> Summary:
     """Pick up added, changed, relabelled and deleted photos; retrain if anything changed."""
@@ -124,5 +116,5 @@ def rebuild(settings: Rebuild, accept_changes: bool = False) -> Summary:
     return publish("rebuild", summary | done.summary(), plots)
 
 
-rebuild.on_completion(_log_outcome)
-rebuild.on_failure(_log_outcome)
+rebuild.on_completion(log_outcome)
+rebuild.on_failure(log_outcome)

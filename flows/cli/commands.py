@@ -11,9 +11,10 @@ from flows.cli import options as o
 from flows.cli import store as store_commands
 from flows.cli.launch import is_small, launch, run_here
 from flows.cli.output import comparison_lines, finish, finish_with_rows, say
+from forensics.errors import UsageError
 
 app = Typer(
-    help="Tell from pixels alone which camera took a photo, and whether it was spliced.",
+    help="Tell which camera took a photo, and whether it was edited. Start with `examine`.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -37,6 +38,57 @@ def _before(
     ] = False,
 ) -> None:
     pass
+
+
+@app.command()
+def examine(
+    sources: o.Sources,
+    out: o.Folder,
+    models: Annotated[
+        list[str] | None,
+        Option("--model", metavar="MODEL", help="Also ask this model; repeatable."),
+    ] = None,
+    case: o.Case = None,
+    examiner: o.Examiner = None,
+    locations: Annotated[
+        bool, Option("--locations", help="Put the photos' coordinates in the report.")
+    ] = False,
+    encoders: Annotated[
+        str | None, Option(metavar="FILE.json", help="More cameras, from `forensics encoders`.")
+    ] = None,
+    signers: Annotated[
+        str | None, Option(metavar="FILE.pem", help="Trust these signers of content credentials.")
+    ] = None,
+    trust: o.Trust = False,
+    store: o.OptionalStore = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Report each photo's history, edits and device; it needs no training."""
+    parameters = _parameters(locals()) | {"models": models or []}
+    from flows.stages.examination import Inquiry, run_examine
+
+    inquiry = Inquiry(models or [], case, examiner, locations, encoders, signers, trust)
+    if is_small(sources, workers, scheduler):
+        summary = run_here(run_examine, sources, out, store, inquiry)
+    else:
+        inquiry.check()
+        summary = launch("examine", **parameters)
+    finish(summary, json, "open the report. Finding nothing does not prove a photo authentic.")
+
+
+@app.command()
+def encoders(
+    sources: o.Sources,
+    out: Annotated[str, Option(metavar="FILE.json", help="The table; an earlier one is extended.")],
+    json: o.Json = False,
+) -> None:
+    """Learn how your cameras write files, from their originals."""
+    from flows.stages.encoders import run_encoders
+
+    summary = run_here(run_encoders, sources, out)
+    finish(summary, json, f"forensics examine PHOTOS --out DIR --encoders {shlex.quote(out)}")
 
 
 @app.command()
@@ -134,6 +186,8 @@ def predict(
         str | None, Option(metavar="FILE.html", help="Also write a sortable triage page.")
     ] = None,
     kaggle: Annotated[bool, Option("--kaggle", help="Write fname,camera instead.")] = False,
+    case: o.Case = None,
+    examiner: o.Examiner = None,
     trust: o.Trust = False,
     store: o.OptionalStore = None,
     workers: o.Workers = None,
@@ -145,7 +199,9 @@ def predict(
     if is_small(sources, workers, scheduler):
         from flows.stages.prediction import run_predict
 
-        summary = run_here(run_predict, model, sources, out, report, kaggle, store, trust)
+        summary = run_here(
+            run_predict, model, sources, out, report, kaggle, store, trust, case, examiner
+        )
     else:
         summary = launch("predict", **parameters)
     hint = "" if report else "add --report FILE.html for a page to sort and share"
@@ -176,6 +232,8 @@ def compare(
 def locate(
     sources: o.Sources,
     out: o.Folder,
+    case: o.Case = None,
+    examiner: o.Examiner = None,
     store: o.OptionalStore = None,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
@@ -185,8 +243,9 @@ def locate(
     parameters = _parameters(locals())
     if is_small(sources, workers, scheduler):
         from flows.stages.location import run_locate
+        from forensics.reports.case_page import Case
 
-        summary = run_here(run_locate, sources, out, store)
+        summary = run_here(run_locate, sources, out, store, Case(case, examiner))
     else:
         summary = launch("locate", **parameters)
     finish(summary, json, "open the report. Finding nothing does not prove a photo authentic.")
@@ -196,6 +255,8 @@ def locate(
 def group(
     sources: o.Sources,
     out: o.Folder,
+    case: o.Case = None,
+    examiner: o.Examiner = None,
     store: o.OptionalStore = None,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
@@ -205,8 +266,9 @@ def group(
     parameters = _parameters(locals())
     if is_small(sources, workers, scheduler):
         from flows.stages.grouping import run_group
+        from forensics.reports.case_page import Case
 
-        summary = run_here(run_group, sources, out, store)
+        summary = run_here(run_group, sources, out, store, Case(case, examiner))
     else:
         summary = launch("group", **parameters)
     finish(summary, json, "open the report. One phone's lenses make separate groups.")
@@ -248,24 +310,24 @@ def ui(port: o.Port = defaults.UI_PORT) -> None:
 @app.command()
 def schedule(
     file: Annotated[str, Argument(metavar="FILE.toml", help="The schedule.")],
-    once: Annotated[bool, Option("--once", help="Rebuild now, and exit.")] = False,
+    once: Annotated[bool, Option("--once", help="Run it now, and exit.")] = False,
     accept_changes: Annotated[
         bool, Option("--accept-changes", help="With --once: go on although photos vanished.")
     ] = False,
     port: o.Port = defaults.UI_PORT,
     json: o.Json = False,
 ) -> None:
-    """Serve a scheduled rebuild, and every flow to the UI."""
+    """Serve a scheduled screening or rebuild, and every flow to the UI."""
     from flows.runtime.prefect_server import prefect_server
     from flows.schedule_file import read_schedule
 
     plan = read_schedule(file)
+    if accept_changes and plan.flow != "rebuild":
+        raise UsageError("--accept-changes is only for a rebuild.")
     if once or accept_changes:
         cluster = plan.workers, plan.scheduler
-        summary = launch(
-            "rebuild", cluster=cluster, settings=plan.rebuild, accept_changes=accept_changes
-        )
-        finish(summary, json)
+        options = {"accept_changes": True} if accept_changes else {}
+        finish(launch(plan.flow, cluster=cluster, settings=plan.settings, **options), json)
     with prefect_server(port) as server, server.in_use():
         from flows.schedules.deployments import serve_schedule
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-_SOURCE = "A photo, a folder or a CSV manifest; a path or URL."
+_SOURCE = "A photo, a folder, a ZIP or a CSV manifest; a path or URL."
 Source = Annotated[str, Argument(metavar="SOURCE", help=_SOURCE)]
 Sources = Annotated[list[str], Argument(metavar="SOURCE...", help=_SOURCE)]
 Model = Annotated[str, Argument(metavar="MODEL", help="A folder that `train` wrote.")]
@@ -34,4 +34,6 @@ Port = Annotated[int, Option(min=0, max=65535, help="The Prefect UI's port, on l
 Trust = Annotated[
     bool, Option("--trust", help="Allow a model that runs an outside classifier's code.")
 ]
+Case = Annotated[str | None, Option(metavar="NAME", help="The case, for the head of the page.")]
+Examiner = Annotated[str | None, Option(metavar="NAME", help="Who examined it, for the page.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]

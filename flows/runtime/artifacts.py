@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from prefect.artifacts import create_image_artifact, create_markdown_artifact
 
+from flows.runtime.outcome import announce
 from flows.runtime.reporting import dispensable
 from flows.runtime.summary import summary_lines
 from forensics.records import Summary
@@ -22,6 +23,7 @@ def _literal(text: str) -> str:
 def publish(command: str, summary: Summary, plots: Mapping[str, bytes] | None = None) -> Summary:
     with dispensable("the summary"):
         _create_artifacts(command, summary, plots or {})
+        announce(command, summary)
     return summary
 
 

@@ -19,6 +19,7 @@ from prefect.exceptions import Abort, TerminationSignal
 from prefect.settings import get_current_settings
 from prefect.states import Cancelled, State
 
+from flows.help import HELP
 from flows.runtime import ledger
 from flows.runtime.cancelling import SIGNALS, STOPS, CancelRequest, look_for_cancel
 from flows.runtime.home import check_home
@@ -139,4 +140,9 @@ def flow[**P, R](function: Callable[P, R]) -> prefect.Flow[P, R]:
         # `Flow.serve` pickles this by value, so it may name only what pickles.
         return _attend(functools.partial(function, *arguments, **options))
 
-    return Flow(attended, on_running=[_enter_in_ledger], on_crashed=[_relabel_stop])
+    made = Flow(attended, on_running=[_enter_in_ledger], on_crashed=[_relabel_stop])
+    form = made.parameters
+    for fields in (form.properties, *(d.get("properties", {}) for d in form.definitions.values())):
+        for name in fields.keys() & HELP.keys():
+            fields[name].setdefault("description", HELP[name])
+    return made

@@ -6,6 +6,8 @@ from typing import Any
 from forensics.records import RATES, Problem
 
 _PLACES = {"model": "Model", "export": "Files", "results": "Results", "report": "Report"}
+_PLACES |= {"report_files": "Too large for one file, so keep this folder beside it"}
+_TALLIES = {"verdicts": "Verdicts", "histories": "History", "edits": "Edits"}
 _MOST_LISTED = 10
 
 
@@ -21,7 +23,7 @@ def problem_lines(kind: str, rows: Sequence[Problem], total: int) -> Iterator[st
 
 
 def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
-    if "photos" in summary:
+    if summary.get("photos"):
         counts = (f"{summary[k]} {k}" for k in ("computed", "reused", "failed") if k in summary)
         skipped = summary.get("skipped")
         others = f" Skipped {skipped} other files." if skipped else ""
@@ -30,8 +32,11 @@ def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
     yield from problem_lines("Skipped", summary.get("skipped_files", []), summary.get("skipped", 0))
     doubtful = summary.get("doubtful_labels", [])
     yield from problem_lines("Warning", doubtful, len(doubtful))
-    if verdicts := summary.get("verdicts"):
-        yield f"Verdicts: {', '.join(f'{count} {name}' for name, count in verdicts.items())}."
+    for key, title in _TALLIES.items():
+        if tally := summary.get(key):
+            yield f"{title}: {', '.join(f'{count} {name}' for name, count in tally.items())}."
+    if summary.get("flagged"):
+        yield f"Needing a second look: {summary['flagged']}."
     yield from (f"Audit: {finding}" for finding in summary.get("audit", {}).get("findings", ()))
     if figures := _figures(summary):
         held_out = f" (held out: {summary['held_out']})" if "held_out" in summary else ""

@@ -1,4 +1,4 @@
-"""Serve the scheduled rebuild, and every other flow for launching from the Prefect UI."""
+"""Serve the scheduled flow, and every command's flow for launching from the Prefect UI."""
 
 import inspect
 from typing import Any
@@ -8,18 +8,20 @@ from prefect.schedules import Cron, Interval
 from prefect.types.entrypoint import EntrypointType
 
 import flows
-from flows.schedule_file import Schedule
+from flows.schedule_file import Schedule, ScreeningSchedule
+
+_SCHEDULED = (Schedule.flow, ScreeningSchedule.flow)
 
 
-def _deployment(name: str, schedule: Schedule) -> Any:
+def _deployment(name: str, schedule: Schedule | ScreeningSchedule) -> Any:
     flow = getattr(flows, name)
-    if name == "rebuild":
+    if name == schedule.flow:
         timing = (
             Interval(schedule.interval, timezone=schedule.timezone)
             if schedule.interval
             else Cron(str(schedule.cron), timezone=schedule.timezone)
         )
-        parameters = {"settings": schedule.rebuild.model_dump(mode="json")}
+        parameters = {"settings": schedule.settings.model_dump(mode="json")}
         settings: dict[str, Any] = {"schedule": timing, "parameters": parameters}
     else:
         # Forms start from the schedule's store and cluster.
@@ -29,5 +31,6 @@ def _deployment(name: str, schedule: Schedule) -> Any:
     return flow.to_deployment(schedule.name, entrypoint_type=EntrypointType.MODULE_PATH, **settings)
 
 
-def serve_schedule(schedule: Schedule) -> None:
-    serve(*(_deployment(name, schedule) for name in flows.__all__), print_starting_message=False)
+def serve_schedule(schedule: Schedule | ScreeningSchedule) -> None:
+    names = [schedule.flow, *(name for name in flows.__all__ if name not in _SCHEDULED)]
+    serve(*(_deployment(name, schedule) for name in names), print_starting_message=False)

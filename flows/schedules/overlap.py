@@ -16,7 +16,7 @@ def only_run(lock_file: str) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise ForensicsError("Another rebuild is still running, so this one did nothing.") from None
+        raise ForensicsError("An earlier run is still running, so this one did nothing.") from None
     try:
         yield
     finally:

@@ -1,6 +1,6 @@
 """Stages that several flows share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -54,8 +54,16 @@ def extract_into(
     requests: Sequence[Request],
 ) -> Extraction:
     """`photos` is the surveyed table, perhaps with other labels."""
+    work = partial(extract, features=features, requests=requests)
+    return extract_by(run, surveyed, photos, "Extract features", work)
+
+
+def extract_by(
+    run: Run, surveyed: Surveyed, photos: pd.DataFrame, stage: str, work: Callable[..., Extraction]
+) -> Extraction:
+    """`work` is given the runner, the store and the photos."""
     store = surveyed.store
-    done = run.stage("Extract features", extract, run.runner, store, photos, features, requests)
+    done = run.stage(stage, work, run.runner, store, photos)
     if (newly_failed := done.photos.error != photos.error).any():
         errors = surveyed.photos.error.mask(newly_failed, done.photos.error)
         store.publish_listing(surveyed.listing.source, surveyed.photos.assign(error=errors))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+import pandas as pd
+
 from flows.runtime.run import Run
 from flows.stages.extraction import survey_into
 from forensics import outputs
@@ -11,10 +13,11 @@ from forensics.evaluation.maps import Maps, score_results
 from forensics.extraction.findings import MAPS, Findings, find_splices
 from forensics.extraction.survey import survey
 from forensics.localization.cues import CUES
-from forensics.photos.source import list_source
+from forensics.photos.source import Listing, list_source
 from forensics.records import Summary
 from forensics.reports import pages
-from forensics.reports.located import RESULTS, write_located
+from forensics.reports.case_page import Case
+from forensics.reports.located import write_located
 from forensics.store.store import Store
 
 
@@ -24,10 +27,18 @@ def _maps(findings: Findings, path: str, sha256: str) -> Maps:
     return kept.finding.heatmap, kept.finding.mask
 
 
-def run_locate(run: Run, sources: Sequence[str], out: str, store: str | None) -> Summary:
+def run_locate(
+    run: Run, sources: Sequence[str], out: str, store: str | None, case: Case
+) -> Summary:
     outputs.refuse_inside(sources, out, store)
     listing = run.stage("List photos", list_source, *sources)
-    folder = outputs.claim_folder(out, (RESULTS, MAPS, pages.REPORT, pages.FIGURES))
+    return locate_listed(run, listing, out, store, case)[0]
+
+
+def locate_listed(
+    run: Run, listing: Listing, out: str, store: str | None, case: Case
+) -> tuple[Summary, pd.DataFrame]:
+    folder = outputs.claim_folder(out, (*pages.CASE_FILES, MAPS))
     # Workers write the pictures, so they must see this folder even when given another store.
     kept_in = Store.create(f"{folder}/{MAPS}/store")
     run.check_workers(listing, kept_in)
@@ -48,4 +59,5 @@ def run_locate(run: Run, sources: Sequence[str], out: str, store: str | None) ->
         "cues": list(CUES),
         "verdicts": rows.verdict[rows.status == "ok"].value_counts().to_dict(),
     }
-    return record | run.stage("Report", write_located, folder, listing.source, rows, record)
+    arguments = run.runner, folder, listing.source, rows, findings, case, record
+    return record | run.stage("Report", write_located, *arguments), rows

@@ -34,6 +34,19 @@ def _directly(run: Run, model: Model, listing: Listing) -> pd.DataFrame:
     return run.stage("Analyse photos", model.predict_surveyed, run.runner, photos)
 
 
+def predict_listed(
+    run: Run, model: Model, listing: Listing, store: str | None
+) -> tuple[Summary, pd.DataFrame]:
+    rows = _through_store(run, model, listing, store) if store else _directly(run, model, listing)
+    summary: Summary = {
+        **failure_summary(rows),
+        **listing.described(),
+        "verdicts": rows.verdict[rows.status == "ok"].value_counts().to_dict(),
+        "notes": task_named(model.task).notes(rows),
+    }
+    return summary, rows
+
+
 def run_predict(
     run: Run,
     model: str,
@@ -43,6 +56,8 @@ def run_predict(
     kaggle: bool,
     store: str | None,
     trust: bool,
+    case: str | None = None,
+    examiner: str | None = None,
 ) -> Summary:
     """Without `out`, the summary holds the rows."""
     outputs.refuse_inside(sources, out, report, store)
@@ -52,18 +67,10 @@ def run_predict(
         raise UsageError("--out and --report name the same file.")
     listing = run.stage("List photos", list_source, *sources)
     loaded = run.stage("Load model", partial(load_model, model, trust=trust))
-    task = task_named(loaded.task)
-    if kaggle and not task.has_kaggle_format:
+    if kaggle and not task_named(loaded.task).has_kaggle_format:
         raise UsageError("--kaggle needs a camera model.")
-    rows = _through_store(run, loaded, listing, store) if store else _directly(run, loaded, listing)
-    summary: Summary = {
-        **failure_summary(rows),
-        **listing.described(),
-        "results": out,
-        "report": report,
-        "verdicts": rows.verdict[rows.status == "ok"].value_counts().to_dict(),
-        "notes": task.notes(rows),
-    }
+    summary, rows = predict_listed(run, loaded, listing, store)
+    summary |= {"results": out, "report": report}
     table = rows
     if kaggle:
         table = pd.DataFrame({"fname": rows.path.map(files.name_of), "camera": rows.best_label})
@@ -72,7 +79,10 @@ def run_predict(
     else:
         summary["rows"] = json_rows(table)
     if report:
-        from forensics.reports.triage import triage_page
+        from forensics.reports.case_page import Case, write_case_page
+        from forensics.reports.predicted import predicted_contents
 
-        files.write(report, run.stage("Report", triage_page, run.runner, loaded, rows, summary))
+        contents = predicted_contents(loaded, files.absolute(model), listing.source, rows)
+        arguments = run.runner, report, contents, Case(case, examiner), summary
+        summary |= run.stage("Report", write_case_page, *arguments)
     return summary

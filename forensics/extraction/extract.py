@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,10 +12,17 @@ import pandas as pd
 from forensics.extraction.batch import Job
 from forensics.extraction.fanout import Runner
 from forensics.extraction.keyed_results import KeyedResults
-from forensics.extraction.measure import Measured, Needs, measure_pixels, surveyed_pixels
+from forensics.extraction.measure import Measured, Needs, measure_pixels
 from forensics.extraction.recheck import recheck
-from forensics.extraction.survey import distinct, failure_summary, pixel_counts, with_errors
+from forensics.extraction.survey import (
+    distinct,
+    failure_summary,
+    pixel_counts,
+    surveyed_bytes,
+    with_errors,
+)
 from forensics.features import feature_set
+from forensics.photos.decode import decode
 from forensics.records import Summary
 from forensics.store.index import digests, read_index
 from forensics.store.manifest import Manifest, Segment
@@ -24,6 +31,10 @@ from forensics.store.selection import Request
 from forensics.store.store import Store
 
 _PUBLISH_SECONDS = 2.0
+
+type Wanted = Mapping[str, Sequence[Request]]  # by feature set
+# More work for a worker that has a photo's hash, bytes and pixels, so that it is decoded once.
+type Alongside = Callable[[str, bytes, np.ndarray], object]
 
 
 @dataclass(frozen=True)
@@ -46,8 +57,14 @@ def for_all(photos: pd.DataFrame, variants: Sequence[str]) -> list[Request]:
     return [Request(variant, sound) for variant in variants]
 
 
-def _measure(store: str, path: str, sha256: str, needs: Needs) -> tuple[str, list[Measured]]:
-    measured = measure_pixels(surveyed_pixels(path, sha256), needs)
+def _measure(
+    store: str, alongside: Alongside | None, path: str, sha256: str, needs: Needs
+) -> tuple[str, list[Measured]]:
+    data = surveyed_bytes(path, sha256)
+    pixels = decode(data, path)
+    if alongside:
+        alongside(sha256, data, pixels)
+    measured = measure_pixels(pixels, needs)
     for at, item in enumerate(measured):
         if item.keyed:
             KeyedResults(store, item.feature).write(sha256, item.resolved, item.keyed)
@@ -74,23 +91,22 @@ def _write(store: str, results: list[tuple[str, list[Measured]]]) -> list[Segmen
     ]
 
 
-def _missing(
-    store: Store, photos: pd.DataFrame, specs: Sequence[str], requests: Sequence[Request]
-) -> pd.DataFrame:
+def _missing(store: Store, photos: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
     """The distinct photos that lack rows, each with its `needs`. Equal needs are one object."""
     contents = distinct(photos)
-    wanted = digests(contents.sha256)
+    hashes = digests(contents.sha256)
     content_of = pd.Index(contents.sha256).get_indexer(photos.sha256)
 
     def plan(manifest: Manifest) -> tuple[np.ndarray, list[Needs]]:
         kinds: list[Needs] = [{}]
         kind_of = np.zeros(len(contents), np.int64)
-        for spec in specs:
+        for name, requests in wanted.items():
+            spec = feature_set(name).spec
             index = read_index(store.path, manifest, feature_key(feature_set(spec)))
             for variant, positions in requests:
                 asked = np.unique(content_of[positions])
                 asked = asked[asked >= 0]
-                has = index.has(variant, wanted[asked])
+                has = index.has(variant, hashes[asked])
                 has &= ~KeyedResults(store.path, spec).lost(variant, contents.sha256.iloc[asked])
                 lacking = asked[~has]
                 before, inverse = np.unique(kind_of[lacking], return_inverse=True)
@@ -112,10 +128,22 @@ def extract(
     features: Sequence[str],
     requests: Sequence[Request],
 ) -> Extraction:
-    specs = list(dict.fromkeys(feature_set(spec).spec for spec in features))
+    specs = (feature_set(spec).spec for spec in features)
+    return extract_wanted(runner, store, photos, dict.fromkeys(specs, requests))
+
+
+def extract_wanted(
+    runner: Runner,
+    store: Store,
+    photos: pd.DataFrame,
+    wanted: Wanted,
+    alongside: Alongside | None = None,
+    title: str = "Extracting features",
+) -> Extraction:
+    """As `extract`, where feature sets need different variants."""
     photos = with_errors(photos, recheck(runner, store, photos))
-    missing = _missing(store, photos, specs, requests)
-    job = Job("Extracting features", partial(_measure, store.path), partial(_write, store.path))
+    missing = _missing(store, photos, wanted)
+    job = Job(title, partial(_measure, store.path, alongside), partial(_write, store.path))
     costs = pixel_counts(missing) * missing.needs.map(len)
     errors: dict[int, str] = {}
     unpublished: list[Segment] = []

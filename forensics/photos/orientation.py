@@ -2,6 +2,8 @@
 
 import numpy as np
 
+type Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the photo
+
 # By EXIF orientation: whether to swap the axes, and which to reverse afterwards.
 _TURNS = {
     1: (False, ()),
@@ -24,3 +26,15 @@ def shown_upright(stored: np.ndarray, orientation: int) -> np.ndarray:
 def on_stored_grid(upright: np.ndarray, orientation: int) -> np.ndarray:
     """The inverse of `shown_upright`."""
     return shown_upright(upright, {6: 8, 8: 6}.get(orientation, orientation))
+
+
+def box_shown_upright(box: Box, orientation: int) -> Box:
+    swaps, reversed_axes = _TURNS[orientation]
+    left, top, right, bottom = box
+    if swaps:
+        left, top, right, bottom = top, left, bottom, right
+    if 0 in reversed_axes:
+        top, bottom = 1 - bottom, 1 - top
+    if 1 in reversed_axes:
+        left, right = 1 - right, 1 - left
+    return left, top, right, bottom

@@ -5,8 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from forensics.photos.decode import decode, upright
-from forensics.photos.header import open_image
+from forensics.photos.decode import upright
 
 _TINT = (255, 40, 40)
 
@@ -17,7 +16,7 @@ def encoded(picture: Image.Image, kind: str, **settings: object) -> bytes:
     return file.getvalue()
 
 
-def _shrunk(pixels: np.ndarray, side: int) -> Image.Image:
+def shrunk(pixels: np.ndarray, side: int) -> Image.Image:
     # Striding first keeps a large photo from being copied whole.
     step = max(1, max(pixels.shape[:2]) // (3 * side))
     picture = Image.fromarray(pixels[::step, ::step])
@@ -25,17 +24,9 @@ def _shrunk(pixels: np.ndarray, side: int) -> Image.Image:
     return picture
 
 
-def thumbnail(data: bytes, side: int = 120) -> bytes:
-    with open_image(io.BytesIO(data), "") as image:
-        # A JPEG can be decoded straight to an eighth of its size.
-        is_reduced = image.format in ("JPEG", "MPO") and image.draft("RGB", (side, side))
-        pixels = np.asarray(image.convert("RGB")) if is_reduced else decode(data)
-    return encoded(upright(_shrunk(pixels, side), data), "JPEG", quality=70)
-
-
 def overlay(data: bytes, pixels: np.ndarray, heatmap: np.ndarray, side: int = 480) -> bytes:
     """The photo beside itself tinted red where the heat map, of any size, is bright."""
-    plain = _shrunk(pixels, side)
+    plain = shrunk(pixels, side)
     heat = Image.fromarray(heatmap).resize(plain.size, Image.Resampling.BILINEAR)
     weight = heat.point(lambda level: 0.7 * level * level / 255)
     tinted = Image.composite(Image.new("RGB", plain.size, _TINT), plain, weight)

@@ -7,12 +7,13 @@ import io
 import pandas as pd
 
 from forensics import files
-from forensics.extraction.findings import MAPS
+from forensics.extraction.fanout import Runner
+from forensics.extraction.findings import MAPS, Findings
 from forensics.records import Summary
-from forensics.reports import pages
+from forensics.reports import pages, questions
+from forensics.reports.case_page import Case, Contents, write_case_folder
+from forensics.reports.sheets import located_sheet
 from forensics.spreadsheet import csv_bytes
-
-RESULTS = "results.csv"
 
 
 def _read_runs(folder: str) -> list[bytes]:
@@ -27,8 +28,23 @@ def _updated(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([earlier[~outdated], later], ignore_index=True)
 
 
-def write_located(folder: str, source: str, rows: pd.DataFrame, record: Summary) -> Summary:
-    """Replace this source's rows and keep other sources'. Returns where they were written.
+def _contents(table: pd.DataFrame, findings: Findings, source: str) -> Contents:
+    asked = [questions.edits(table.verdict, table.score, table.reason.fillna(""))]
+    sheet = functools.partial(located_sheet, findings)
+    table = table.assign(store=table.store.fillna(""))  # An earlier release did not note it.
+    return Contents("Signs of editing", source, table, asked, sheet, ("path", "sha256", "store"))
+
+
+def write_located(
+    runner: Runner,
+    folder: str,
+    source: str,
+    rows: pd.DataFrame,
+    findings: Findings,
+    case: Case,
+    record: Summary,
+) -> Summary:
+    """Replace this source's rows and keep other sources'. Returns what the summary gains.
 
     Each run keeps its rows in a file of its own, and whichever ends last gathers them all.
     """
@@ -36,23 +52,17 @@ def write_located(folder: str, source: str, rows: pd.DataFrame, record: Summary)
     own = f"{runs}/{hashlib.sha256(source.encode()).hexdigest()[:16]}.parquet"
     listed = set(rows.path)
     folders = "\n".join(name for name in source.split("\n") if name not in listed)
-    files.write(
-        own, rows.assign(made=pd.Timestamp.now("UTC"), folders=folders).to_parquet(index=False)
-    )
+    rows = rows.assign(made=pd.Timestamp.now("UTC"), folders=folders, store=findings.store)
+    files.write(own, rows.to_parquet(index=False))
     gathered: list[bytes] = []
     while (found := _read_runs(runs)) != gathered:
         gathered = found
         parts = [pd.read_parquet(io.BytesIO(data)) for data in found]
         table = functools.reduce(_updated, sorted(parts, key=lambda part: part.made[0]))
-        table = table.drop(columns=["made", "folders"])
-        files.write(f"{folder}/{RESULTS}", csv_bytes(table))
-        ranked = table[table.status == "ok"].sort_values("score", ascending=False, kind="stable")
-        page = pages.write_report(
-            folder,
-            "findings",
-            record,
-            rows=ranked.to_dict("records"),
-            counts=ranked.verdict.value_counts().to_dict(),
-            failures=table[table.status != "ok"].to_dict("records"),
+        results = table.drop(columns=["made", "folders", "store"])
+        files.write(f"{folder}/{pages.RESULTS}", csv_bytes(results))
+        sources = source if len(table) == len(rows) else f"{source}\nand those of other runs"
+        gained = write_case_folder(
+            runner, folder, _contents(table, findings, sources), case, record
         )
-    return {"results": f"{folder}/{RESULTS}", "report": page}
+    return gained | {"flagged": _contents(rows, findings, source).flagged}

@@ -10,8 +10,10 @@ import pandas as pd
 from forensics import __version__, files
 from forensics.outputs import PAGE_OPENING
 from forensics.records import RATES, Summary
+from forensics.reports.confusion import worst_confusion
 
-REPORT, FIGURES = "report.html", "report.json"
+REPORT, FIGURES, RESULTS = "report.html", "report.json", "results.csv"
+CASE_FILES = (RESULTS, REPORT, FIGURES)
 
 
 def data_url(image: bytes, kind: str = "png") -> str:
@@ -29,15 +31,25 @@ _pages = jinja2.Environment(
     lstrip_blocks=True,
 )
 _pages.filters |= {"data_url": data_url, "figure": figure, "name": files.name_of}
-_pages.globals |= {"rates": RATES, "version": __version__}
+_pages.globals |= {"rates": RATES, "version": __version__, "worst_confusion": worst_confusion}
+
+
+def wording(template: str) -> Any:
+    """The names that a template sets."""
+    return _pages.get_template(f"{template}.html").module
 
 
 def render(template: str, **values: Any) -> bytes:
-    return (PAGE_OPENING + _pages.get_template(f"{template}.html").render(**values)).encode()
+    page = PAGE_OPENING + _pages.get_template(f"{template}.html").render(**values)
+    return page.encode(errors="backslashreplace")
+
+
+def write_figures(folder: str, record: Summary) -> None:
+    files.write(f"{folder}/{FIGURES}", json.dumps(record, indent=1).encode())
 
 
 def write_report(folder: str, template: str, record: Summary, **values: Any) -> str:
     """Write a page, and the same figures as JSON. Returns the page's path."""
-    files.write(f"{folder}/{FIGURES}", json.dumps(record, indent=1).encode())
+    write_figures(folder, record)
     files.write(f"{folder}/{REPORT}", render(template, record=record, **values))
     return f"{folder}/{REPORT}"

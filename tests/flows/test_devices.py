@@ -113,7 +113,7 @@ def test_group_sorts_a_pile_and_reports_every_file(run, phones, new_phones):
     assert ((rows.reason != "") == ((rows.device == "") & (rows.status == "ok"))).all()
     assert (summary["devices"], summary["grouped"], summary["failed"]) == (2, 13, 1)
     page = Path("out/report.html").read_text()
-    assert "&lt;b&gt;lone" in page and "<b>lone" not in page
+    assert r"\u003cb\u003elone" in page and "<b>lone" not in page
     assert run.group(pile, "out")["computed"] == 0
 
 

@@ -150,7 +150,7 @@ def test_a_served_schedule_runs_and_offers_every_flow_with_a_typed_form(server, 
         background(COMMAND, "schedule", tmp_path / "often.toml", cwd=tmp_path) as process,
         get_client(sync_client=True) as prefect,
     ):
-        wait_for(lambda: len(prefect.read_deployments()) == 10)
+        wait_for(lambda: len(prefect.read_deployments()) == 11)
         form = prefect.read_deployment_by_name("train/often").parameter_openapi_schema
         assert form["properties"]["task"]["enum"] == ["camera", "device", "splice"]
         rebuild = prefect.read_deployment_by_name("rebuild/often")
