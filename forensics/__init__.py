@@ -13,6 +13,7 @@ _EXPORTS = {
     "features": "forensics.features",
     "load_model": "forensics.models.folder",
     "open_features": "forensics.store.dataset",
+    "read_history": "forensics.history.history",
     "read_photo": "forensics.photos.decode",
     "register": "forensics.plugins",
     "score_map": "forensics.evaluation.maps",

@@ -16,6 +16,7 @@ class Outcome(StrEnum):
     DECLARED = "declared"  # The file says that it was generated.
     SIGN = "sign"  # Software has been at it since the camera.
     DOUBT = "doubt"  # Not known to be a camera's way, nor known not to be.
+    NOTED = "noted"  # It was found, but cameras do it too.
     PASSED = "passed"
     NOT_APPLIED = "not_applied"
 

@@ -9,6 +9,7 @@ from forensics.history.traces import Traces
 _EARLIER_FIT = 0.5
 _GRID_STRENGTH = 8.0
 _UNLIKE, _ALIKE = 0.6, 0.8
+_RESAMPLING = 2.3  # A tenth of originals pass this.
 
 
 def pixel_checks(traces: Traces, file_format: str) -> Iterator[Check]:
@@ -37,6 +38,13 @@ def pixel_checks(traces: Traces, file_format: str) -> Iterator[Check]:
             "no enlargement by 1.5 or 2 shows",
         )
     yield _check(
+        "Resampling",
+        traces.resampling > _RESAMPLING,
+        "it has the ripple of resizing, which a camera's digital zoom also leaves",
+        "no ripple of resizing shows",
+        Outcome.NOTED,
+    )
+    yield _check(
         "Tone",
         traces.gamma != 1,
         f"its levels have the gaps of a change of tone (gamma about {traces.gamma:g})",
@@ -55,7 +63,9 @@ def _thumbnail(likeness: float | None) -> tuple[Outcome, str]:
     return Outcome.PASSED, "its thumbnail shows the same scene"
 
 
-def _check(name: str, is_found: bool, found: str, otherwise: str) -> Check:
+def _check(
+    name: str, is_found: bool, found: str, otherwise: str, outcome: Outcome = Outcome.SIGN
+) -> Check:
     if is_found:
-        return Check(name, Basis.PIXELS, Outcome.SIGN, found)
+        return Check(name, Basis.PIXELS, outcome, found)
     return Check(name, Basis.PIXELS, Outcome.PASSED, otherwise)

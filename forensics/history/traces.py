@@ -9,6 +9,7 @@ import numpy as np
 
 from forensics.errors import PhotoError
 from forensics.features.traces.restoration import restore
+from forensics.history.resampling import resampling_strength
 from forensics.jpeg.block_dct import BLOCK, block_dct
 from forensics.jpeg.earlier_tables import CEILING, CONTEXTS, FREQUENCIES, LARGEST_STEP, fit_steps
 from forensics.jpeg.grid import zero_shares
@@ -18,7 +19,7 @@ from forensics.localization.reading import to_luma
 from forensics.localization.regions import resize
 from forensics.photos.header import open_image
 
-VERSION = 1
+VERSION = 2
 _SAMPLE = 1024  # the side of the central square that is read
 _QUALITIES = np.arange(30, 99)
 _COMPARED = 16  # the side at which a thumbnail is compared
@@ -37,6 +38,7 @@ class Traces:
     grid_strength: float
     gamma: float
     enlargement: float
+    resampling: float
     thumbnail_likeness: float | None  # a correlation; None where there is nothing to compare
 
 
@@ -48,9 +50,15 @@ def read_traces(pixels: np.ndarray, steps: Sequence[int], thumbnail: bytes) -> T
     (row, column), strength = _shifted_grid(luma)
     quality, fit = _earlier_save(sample, luma, np.array(steps or [1] * FREQUENCIES))
     restored = restore(sample)
-    likeness = _likeness(pixels, thumbnail)
     return Traces(
-        quality, fit, (row, column), strength, restored.gamma, restored.enlargement, likeness
+        earlier_quality=quality,
+        earlier_fit=fit,
+        grid_origin=(row, column),
+        grid_strength=strength,
+        gamma=restored.gamma,
+        enlargement=restored.enlargement,
+        resampling=resampling_strength(luma),
+        thumbnail_likeness=_likeness(pixels, thumbnail),
     )
 
 

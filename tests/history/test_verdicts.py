@@ -45,9 +45,7 @@ def test_an_unfamiliar_camera_is_inconclusive_even_if_it_uses_a_common_library()
 
 
 @pytest.mark.parametrize("camera", ["Birch B2", "Acme One"])
-@pytest.mark.parametrize(
-    "options", [{"quality": 90}, {"quality": "keep"}, {"progressive": True}]
-)
+@pytest.mark.parametrize("options", [{"quality": 90}, {"quality": "keep"}, {"progressive": True}])
 def test_a_resave_that_keeps_the_exif_is_processed(camera, options):
     found = history(saved(original(camera), **options))
     assert found.verdict == "processed" and found.reason.startswith("Metadata")
@@ -99,6 +97,15 @@ def test_tone_and_enlargement_show_in_the_pixels():
     assert "gamma about 0.8" in signs(saved(source, "PNG", lambda im: im.point(curve)))["Tone"]
     larger = saved(source, "PNG", lambda image: image.resize((768, 512), Image.Resampling.BICUBIC))
     assert "enlarged 2 times" in signs(larger)["Enlargement"]
+
+
+def test_resizing_is_noted_and_accuses_nothing():
+    def resampling(data):
+        checks = history(data, with_pixels=True).checks
+        return next(each.outcome for each in checks if each.name == "Resampling")
+
+    larger = saved(original(), change=lambda image: image.resize((504, 336)), quality=92)
+    assert (resampling(original()), resampling(larger)) == (Outcome.PASSED, Outcome.NOTED)
 
 
 def png_with(key, text, **options):
