@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-SECTIONS = ("sizes", "commands", "recipes", "throughput", "scale", "devices", "million")
+SECTIONS = ("sizes", "commands", "recipes", "throughput", "scale", "devices", "page", "million")
 
 
 def main() -> None:

@@ -87,7 +87,9 @@ def main(corpus: Path) -> None:
         for path, label in zip(photos.path, photos.label, strict=True):
             with suppress(PhotoError):
                 counts[False, f"{name}: {label}"][_verdicts(path.read_bytes(), known)[0]] += 1
-    print(f"{cameras.group.nunique()} devices: {dict(cameras.groupby('maker').group.nunique())}")
+    print(
+        f"{cameras.group.nunique()} devices: {cameras.groupby('maker').group.nunique().to_dict()}"
+    )
     for is_unfamiliar, title in enumerate(("Files", "With their maker taken out of the table")):
         heading(title, "Count", *VERDICTS)
         for (kind, name), found in counts.items():

@@ -1,5 +1,9 @@
 """The help text of each field of Prefect's forms, by the name of the flow's parameter."""
 
+import inspect
+from collections.abc import Callable
+from typing import Any
+
 HELP = {
     "accept_changes": "Go on although photos have vanished, and retrain whatever has changed",
     "case": "The case's name, for the head of the page",
@@ -30,3 +34,17 @@ HELP = {
     "wide": "Search 5×7 SVM settings, not 3×3",
     "workers": "The size of the local cluster; by default, as many as fit",
 }
+
+
+def documented(function: Callable[..., Any]) -> str:
+    """Its docstring with each parameter's help, which is where Prefect looks for that."""
+    names = (name for name in inspect.signature(function).parameters if name in HELP)
+    lines = "".join(f"\n    {name}: {HELP[name]}" for name in names)
+    return f"{inspect.getdoc(function) or ''}\n\nArgs:{lines}"
+
+
+def add_help(schema: dict[str, Any]) -> None:
+    """For the JSON schema of a parameter that is a whole set of settings."""
+    for name, field in schema["properties"].items():
+        if name in HELP:
+            field.setdefault("description", HELP[name])

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from flows import defaults
+from flows.help import add_help
 from flows.parameters import LabelFrom, Location, Locations, Source, Task, Workers
 from forensics import files
 from forensics.features import feature_set
@@ -27,6 +28,8 @@ _ON_A_DISK = AfterValidator(_on_a_disk)
 
 class Rebuild(Settings):
     """What a scheduled rebuild builds, and where."""
+
+    model_config = ConfigDict(json_schema_extra=add_help)
 
     source: Source
     task: Annotated[Task, AnyCase]
@@ -54,6 +57,8 @@ class Rebuild(Settings):
 
 class Screening(Settings):
     """What is asked of each photo that arrives, and where the answers gather."""
+
+    model_config = ConfigDict(json_schema_extra=add_help)
 
     run: Annotated[Literal["examine", "locate", "predict"], AnyCase]
     source: Source

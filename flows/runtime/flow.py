@@ -19,7 +19,7 @@ from prefect.exceptions import Abort, TerminationSignal
 from prefect.settings import get_current_settings
 from prefect.states import Cancelled, State
 
-from flows.help import HELP
+from flows.help import documented
 from flows.runtime import ledger
 from flows.runtime.cancelling import SIGNALS, STOPS, CancelRequest, look_for_cancel
 from flows.runtime.home import check_home
@@ -140,9 +140,6 @@ def flow[**P, R](function: Callable[P, R]) -> prefect.Flow[P, R]:
         # `Flow.serve` pickles this by value, so it may name only what pickles.
         return _attend(functools.partial(function, *arguments, **options))
 
-    made = Flow(attended, on_running=[_enter_in_ledger], on_crashed=[_relabel_stop])
-    form = made.parameters
-    for fields in (form.properties, *(d.get("properties", {}) for d in form.definitions.values())):
-        for name in fields.keys() & HELP.keys():
-            fields[name].setdefault("description", HELP[name])
-    return made
+    attended.__doc__ = documented(function)
+    hooks: dict[str, Any] = {"on_running": [_enter_in_ledger], "on_crashed": [_relabel_stop]}
+    return Flow(attended, description=function.__doc__, **hooks)

@@ -27,8 +27,7 @@ def provenance(claims: Claims, signature: Signature | None, known: Encoders) -> 
         return
     own = known.cameras(claims.maker) if claims.camera else []
     if fitting := [each for each in own if each.layout == signature.layout]:
-        finding = f"its parts are laid out as {_whose(claims, fitting)} lays them out"
-        yield _check(_ENCODER, Outcome.PASSED, finding)
+        yield _fit(claims, signature.layout, own, fitting)
         yield _tables(claims, signature, own)
         yield _extras(claims, signature, fitting)
     else:
@@ -43,6 +42,16 @@ def _whose(claims: Claims, encoders: Sequence[Encoder]) -> str:
     if any(each.name == claims.camera for each in encoders):
         return f"the {claims.camera}"
     return f"another camera of the same maker, the {encoders[-1].name},"
+
+
+def _fit(
+    claims: Claims, layout: Layout, own: Sequence[Encoder], fitting: Sequence[Encoder]
+) -> Check:
+    finding = f"its parts are laid out as {_whose(claims, fitting)} lays them out"
+    seen = {e.layout for e in own if e.name == claims.camera and e.layout.is_heic == layout.is_heic}
+    if seen and layout not in seen:
+        return _check(_ENCODER, Outcome.DOUBT, f"{finding}, and not as the {claims.camera} does")
+    return _check(_ENCODER, Outcome.PASSED, finding)
 
 
 def _tables(claims: Claims, signature: Signature, own: Sequence[Encoder]) -> Check:
@@ -121,16 +130,18 @@ def _is_rewritten(
     def shared_with(cameras: Sequence[Encoder]) -> bool:
         return any(each.layout.coding == layout.coding for each in cameras)
 
+    # A thumbnail that was copied along with the EXIF still shows the camera's own encoder.
+    is_comparable = bool(claims.thumbnail) and not layout.is_heic
+    has_other_thumbnail = is_comparable and jpeg_layout(claims.thumbnail).coding != layout.coding
     if not layout.is_unlike_a_camera:
         # Phones change encoders from one model to the next, and some use a common library.
         models = {each.name for each in own if each.layout.is_heic == layout.is_heic}
         is_well_known = claims.camera in models or len(models) >= _MANY_MODELS
-        return is_a_programs and is_well_known and not shared_with(own)
+        is_foreign = is_well_known and not shared_with(own)
+        return is_a_programs and (is_foreign or (bool(own) and has_other_thumbnail))
     if is_a_programs and ("Adobe" in layout.opening or not shared_with(known.cameras())):
         return True
     if own:
         has_that_habit = any(each.layout.is_unlike_a_camera for each in own)
         return not has_that_habit and (is_a_programs or "SOF2" in layout.coding)
-    # A thumbnail that was copied along with the EXIF still shows the camera's own encoder.
-    has_other_thumbnail = claims.thumbnail and jpeg_layout(claims.thumbnail).coding != layout.coding
-    return is_a_programs and bool(has_other_thumbnail)
+    return is_a_programs and has_other_thumbnail

@@ -38,7 +38,10 @@ class Examined:
             questions.history(rows.history, rows.history_reason, rows.exif_camera),
             questions.edits(rows.edits, rows.score, rows.edits_reason),
             questions.groups(self.groups, rows.exif_camera),
-            *(questions.prediction(p.record, p.path, p.rows, p.name) for p in self.predicted),
+            *(
+                questions.prediction(p.record, p.path, p.rows, f"Model {p.name}")
+                for p in self.predicted
+            ),
         ]
 
     def results(self) -> pd.DataFrame:

@@ -81,12 +81,16 @@ def prediction(
     rank = pd.Series(np.linspace(0.4, 0, len(rows)), rows.index).reindex(results.index)
     rows = rows.reindex(results.index)
     columns = [Column(title, "verdict", rows.verdict)]
-    for key, name in pages.wording(wording).columns.items():
+    for key, name in (words := pages.wording(wording)).columns.items():
         is_number = pd.api.types.is_float_dtype(rows[key])
         values = rows[key] if is_number else rows[key].astype("str").str.replace("|", ", ")
         name = name if is_alone_on_page else f"{title}: {name}"
-        columns.append(Column(name, "number" if is_number else "text", values, is_alone_on_page))
-    concern, reasons = _scale(rows.verdict, {SPLICED: 3, UNKNOWN: 1, INCONCLUSIVE: 1}), rows.reason
+        is_listed = is_alone_on_page and key not in words.unlisted
+        columns.append(Column(name, "number" if is_number else "text", values, is_listed))
+    # A model abstains on most photos of a mixed case, which would bury what the rest have found.
+    doubt = SECOND_LOOK if is_alone_on_page else 0.6
+    concern = _scale(rows.verdict, {SPLICED: 3, UNKNOWN: doubt, INCONCLUSIVE: doubt})
+    reasons = rows.reason
     if "exif_check" in rows:
         disagrees = rows.exif_check == "disagrees"
         concern = concern.mask(disagrees, 2.5)

@@ -153,6 +153,7 @@ def test_a_served_schedule_runs_and_offers_every_flow_with_a_typed_form(server, 
         wait_for(lambda: len(prefect.read_deployments()) == 11)
         form = prefect.read_deployment_by_name("train/often").parameter_openapi_schema
         assert form["properties"]["task"]["enum"] == ["camera", "device", "splice"]
+        assert all(field["description"] for field in form["properties"].values())
         rebuild = prefect.read_deployment_by_name("rebuild/often")
         assert rebuild.schedules[0].schedule.interval.total_seconds() == 3600
         launched = prefect.create_flow_run_from_deployment(rebuild.id)

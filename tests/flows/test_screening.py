@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from prefect.client.orchestration import get_client
+from prefect.utilities.callables import parameter_schema
 
 import flows
 from flows.schedule_file import Screening, read_schedule
@@ -109,6 +110,6 @@ def test_a_bad_screening_names_the_cause(tmp_path, keys, cause):
 
 @pytest.mark.parametrize("name", flows.__all__)
 def test_every_field_of_a_form_has_help_text(name):
-    form = getattr(flows, name).parameters
+    form = parameter_schema(getattr(flows, name))  # as a deployment makes it
     groups = [form.properties, *(each.get("properties", {}) for each in form.definitions.values())]
     assert [key for fields in groups for key in fields if not fields[key].get("description")] == []

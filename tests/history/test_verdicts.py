@@ -36,6 +36,11 @@ def test_another_model_of_a_known_maker_is_compared_with_its_sisters():
     assert history(original("Birch B9")).verdict == "camera_like"
 
 
+def test_a_known_model_is_doubted_in_the_layout_of_its_makers_older_ones():
+    found = history(original("Apple iPhone 7"))
+    assert found.verdict == "inconclusive" and "not as the Apple iPhone 7 does" in found.reason
+
+
 def test_an_unfamiliar_camera_is_inconclusive_even_if_it_uses_a_common_library():
     assert "unfamiliar" in history(original("Acme One")).reason
     exif = Image.Exif()

@@ -45,10 +45,12 @@ function sorted(photos) {
 function rowOf(photo) {
   const picture = make("td", { class: "picture" });
   withPicture("thumbnails", photo, src => src && picture.append(make("img", { src, alt: "" })));
-  const reasons = columnsOf("reason").map(column => valueOf(column, photo)).filter(reason => reason);
+  const hasSeveral = columnsOf("verdict").length > 1;
+  const reasons = columnsOf("reason").filter(column => valueOf(column, photo)).map(column =>
+    make("p", {}, hasSeveral && make("b", {}, `${column.title}. `), valueOf(column, photo)));
   const file = make("td", { class: "file" }, make("a", { href: `#photo-${photo}` }, nameOf(photo)),
     make("small", {}, index.paths[photo].slice(root.length).replace(/[^/]*$/, "")),
-    reasons.map(reason => make("p", {}, reason)), make("code", { class: "quiet" }, index.hashes[photo]));
+    reasons, make("code", { class: "quiet" }, index.hashes[photo]));
   const cells = listed.map((column, at) => {
     const text = hasFailed(photo) ? (at ? "" : "failed") : textOf(column, photo);
     return make("td", { "data-title": column.title }, column.kind === "verdict" || text === "disagrees" ? badge(column.title, text) : text);
