@@ -62,6 +62,8 @@ def _answers(store: Store, known: pd.DataFrame, scored: pd.DataFrame) -> Iterato
     facts = scored[["label", "group", "aside", "is_heic"]].assign(
         true_maker=scored.maker, is_known=scored.label.isin(model.labels)
     )
+    trained = set(zip(known.label, known.is_heic, strict=True))
+    facts["in_codec"] = [pair in trained for pair in zip(scored.label, scored.is_heic, strict=True)]
     for name, variant in {"Original": model.tiling, **_COPIES}.items():
         reader = replace(model, tiling=variant)
         found = reader.predict_stored(Runner(), store, scored).filter(regex="^(?!p_)")
@@ -94,7 +96,8 @@ def figures(answers: pd.DataFrame) -> dict[str, float | str]:
         "Known cameras given the right name": known.is_right.mean(),
         "Balanced accuracy of `best_label`": known.groupby("label").is_best.mean().mean(),
         "The true model is among `candidates`": known.is_covered.mean(),
-        "Their mean number": known["count"].mean(),
+        "The same, if it was trained in that format": known.is_covered[known.in_codec].mean(),
+        "Mean number of candidates": known["count"].mean(),
         "`maker` is right, each maker weighted equally": known.groupby("true_maker")
         .has_maker.mean()
         .mean(),
@@ -140,6 +143,7 @@ def main() -> None:
     answers = pd.concat(tables, ignore_index=True)
     if options.rows:
         answers.to_csv(options.rows, index=False)
+    _print("All owners", answers)
     for is_aside, part in answers.groupby("aside"):
         _print("Owners put aside" if is_aside else "Owners that shaped the design", part)
 

@@ -33,7 +33,7 @@ from forensics.judges.camera.discriminant import Discriminant, Whitening
 from forensics.judges.camera.frames import Frames
 from forensics.judges.camera.moments import Moments
 from forensics.judges.camera.priors import COVERAGE, Priors, Scale
-from forensics.judges.camera.resemblance import PATTERNS, Resemblance, views_of
+from forensics.judges.camera.resemblance import VIEWS, Resemblance, views_of
 from forensics.photos.header import open_image
 from forensics.photos.source import list_source
 from forensics.photos.variants import ORIGINAL
@@ -43,25 +43,25 @@ from forensics.tasks import task_named
 
 _FOLDS = 6
 _RANK = 64
-_SHRINKAGES = (0.3, 0.3, 1, 1, 1, 0.2)  # by view
+_SHRINKAGES = (0.3, 0.3, 1, 1, 1, 1, 0.2)  # by view
 # The quarter turns that undo a HEIC's, by its orientation.
 _TURNS = {6: 1, 3: 2, 8: 3}
 # Few models have two owners, so the weights are drawn towards these, in the order of STRENGTHS.
 _GUESSES = {
-    "jpeg": (0.1, 0.4, 4, 5, 6, 5, 0, 0.5),
-    "hevc": (0, 0, 0.5, 3, 1.5, 2, 1.5, 2.5),
-    "resaved": (0.3, 0.2, 2, 3, 3, 3, 1, 2),
-    "resized": (0.3, 0.2, 0, 0, 0, 0, 0, 0),
+    "jpeg": (0.1, 0.4, 4, 5, 6, 5, 0, 0, 0.5),
+    "hevc": (0, 0, 0, 0, 1.5, 0, 3.5, 1.2, 2.8),
+    "resaved": (0.3, 0.2, 2, 3, 3, 3, 0, 1, 2),
+    "resized": (0.3, 0.2, 0, 0, 0, 0, 0, 0, 0),
 }
 # By a guess's size, so that large and small weights may stray by a like share.
-_PULL, _UNITS = 0.25, np.array([0.1, 0.1, 1, 1, 1, 1, 1, 1])
+_PULL, _UNITS = 0.25, np.array([0.1, 0.1, 1, 1, 1, 1, 1, 1, 1])
 # However well the few held-out devices did, these odds against a label are asked for.
 _CANDIDATE, _NAME, _RULED_OUT = np.log([10, 20, 200]).round(2).tolist()
 # Nothing but the lead stands between a HEIC and the name of its sister.
 _NAME_OF_HEVC = round(float(np.log(30)), 2)
 _NEVER_RULED_OUT = 0.99
 # Crops and gridless pictures rest on the panel, at the weight that suits cameras that differ.
-_CROP = Scale((0.6, 0.4, 2, 2, 4, 2, 0, 0), margin=_CANDIDATE, decisive=10.0, lead=_CANDIDATE)
+_CROP = Scale((0.6, 0.4, 2, 2, 4, 2, 0, 0, 0), margin=_CANDIDATE, decisive=10.0, lead=_CANDIDATE)
 
 
 @dataclass(frozen=True)
@@ -126,10 +126,11 @@ def _resemblance(known: Measured, *, any_pose: bool) -> Resemblance:
     parts = views_of(np.concatenate(posed), np.tile(frames.grains, (len(posed), 1)))
     views = []
     for at, (values, shrinkage) in enumerate(zip(parts, _SHRINKAGES, strict=True)):
-        whitening = Whitening(_RANK, shrinkage, scene_directions=0, shares_a_unit=at < PATTERNS)
+        is_pattern = VIEWS[at] not in ("peaks", "grain")
+        whitening = Whitening(_RANK, shrinkage, scene_directions=0, shares_a_unit=is_pattern)
         view = Discriminant.fit(Moments.of(values, classes, classes.max() + 1), whitening, 0)
         # All HEICs share one encoder's pattern, which is taken out. JPEG encoders share none.
-        centre = view.centre * (not any_pose or at >= PATTERNS)
+        centre = view.centre * (not (any_pose and is_pattern))
         # The devices' own directions are not shipped.
         views.append(replace(view, centre=centre, directions=view.directions[:0]))
     return Resemblance(tuple(views))

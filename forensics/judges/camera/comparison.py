@@ -49,6 +49,7 @@ class References:
 
     labels: np.ndarray  # positions among the judge's
     codecs: np.ndarray
+    is_solid: np.ndarray  # whether it has photos enough to rule its label out
     makers: np.ndarray  # numbered; a label whose maker is not known has its own
 
 

@@ -11,13 +11,22 @@ import numpy as np
 from dask.delayed import Delayed
 
 from forensics.judges.camera.calibration import Weights
-from forensics.judges.camera.comparison import CODECS, HEVC, Comparison, References, codecs_of
+from forensics.judges.camera.comparison import (
+    CODECS,
+    GRIDLESS,
+    HEVC,
+    Comparison,
+    References,
+    codecs_of,
+)
 from forensics.judges.camera.frames import Frames
 from forensics.judges.camera.hevc import HevcDetector
 from forensics.judges.camera.moments import Means
 from forensics.judges.camera.panel import Panel
 from forensics.judges.camera.panel_fitting import Sums, planned_panel, planned_total
 from forensics.judges.camera.priors import Priors
+
+_FEWEST_PHOTOS = 3
 
 
 @dataclass(frozen=True)
@@ -74,16 +83,26 @@ class Planner:
         self.priors = dask.delayed(priors, traverse=False)
         self.is_unaltered = lessons.variants == lessons.unaltered
         found = lessons.blockwise(_codecs, self.is_unaltered, detector=self.priors.detector)
+        photos, labels = lessons.photos[self.is_unaltered], lessons.labels[self.is_unaltered]
         codecs = np.zeros(lessons.photos.max() + 1, int)
-        codecs[lessons.photos[self.is_unaltered]] = np.concatenate(dask.compute(*found))
+        codecs[photos] = np.concatenate(dask.compute(*found))
+        counts = np.zeros((len(lessons.names), CODECS), int)
+        np.add.at(counts, (labels, codecs[photos]), 1)
+        usual = counts.argmax(axis=1)
+        # Among a label's JPEGs or HEICs, a gridless photo is one whose codec left too faint a mark.
+        codecs[photos] = np.where(codecs[photos] == GRIDLESS, usual[labels], codecs[photos])
         pairs, self.row_references = np.unique(
             lessons.labels * CODECS + codecs[lessons.photos], return_inverse=True
         )
         named = [
             maker or f"\n{name}" for name, maker in zip(lessons.names, lessons.makers, strict=True)
         ]
-        labels, makers = pairs // CODECS, np.unique(named, return_inverse=True)[1]
-        self.references = References(labels, pairs % CODECS, makers[labels])
+        (labels, codecs), makers = (
+            np.divmod(pairs, CODECS),
+            np.unique(named, return_inverse=True)[1],
+        )
+        is_solid = (counts[labels, codecs] >= _FEWEST_PHOTOS) | (codecs == usual[labels])
+        self.references = References(labels, codecs, is_solid, makers[labels])
 
     @cached_property
     def _sums(self) -> dict[tuple[str, int], Delayed]:

@@ -10,7 +10,7 @@ import pandas as pd
 from forensics.datasets.folds import deal
 from forensics.datasets.stored_rows import TrainingRows
 from forensics.judges.camera.abstention import Limits
-from forensics.judges.camera.comparison import KINDS, Comparison
+from forensics.judges.camera.comparison import JPEG, KINDS, Comparison
 from forensics.judges.camera.comparison_fitting import Lessons, Planner
 from forensics.judges.camera.held_out import HeldOut
 from forensics.judges.camera.odds import stand_ins
@@ -20,6 +20,7 @@ from forensics.judges.judge import Learnt
 from forensics.recipes.recipe import Recipe
 
 _FOLDS = 2
+_FEWEST_OF_A_GROUP = 3  # photos
 
 
 def learn(recipe: Recipe, choices: Sequence[TrainingRows]) -> Learnt:
@@ -38,7 +39,7 @@ def unchecked_judge(
 ) -> ShortlistJudge:
     """A judge that takes the scales as they are, and asks for the closest of fits."""
     fit = Fit(Limits(), dict.fromkeys(comparison.panel.variants, 1.0))
-    standing = stand_ins(comparison.references, makers)
+    standing = stand_ins(comparison, makers, scales)
     return ShortlistJudge(names, makers, comparison, standing, scales, fit)
 
 
@@ -75,14 +76,14 @@ def fit_judge(
 
 def _checked_scales(priors: Priors, held_out: HeldOut, lessons: Lessons) -> dict[str, Scale]:
     """Labels that have several groups speak for those that have one, where there are any."""
-    photos = pd.Series(lessons.photos).groupby(lessons.groups).transform("nunique").to_numpy()
-    is_grouped = (photos > 1)[held_out.rows]
-    scales = {}
+    groups, scales = lessons.groups[held_out.rows], {}
+    photos = pd.Series(lessons.photos[held_out.rows])
+    is_unaltered = lessons.variants[held_out.rows] == lessons.unaltered
     for at, kind in enumerate(KINDS):
-        own = held_out.kinds == at
-        both = (
-            held_out.checked(priors.scales[kind], each, lessons.groups)
-            for each in (own & is_grouped, own)
-        )
+        # A re-save that passed for a camera's own JPEG says nothing of those.
+        own = (held_out.kinds == at) & (is_unaltered | (at != JPEG))
+        sizes = photos.where(own).groupby(groups).transform("nunique").to_numpy()
+        parts = own & (sizes >= _FEWEST_OF_A_GROUP), own
+        both = (held_out.checked(priors.scales[kind], part, lessons.groups) for part in parts)
         scales[kind] = max(both, key=lambda scale: scale.margin / sum(scale.weights))
     return scales

@@ -8,36 +8,63 @@ from forensics.judges.camera.comparison import (
     CONCLUSIVE,
     GRIDLESS,
     HEVC,
+    JPEG,
+    KINDS,
     Compared,
+    Comparison,
     References,
 )
+from forensics.judges.camera.priors import Scale
+from forensics.judges.camera.resemblance import VIEWS, Resemblance
 
 # Nats against a reference of a codec that the picture did not go through.
 _OTHER_CODEC = 50.0
 # The odds that a label's next photo comes in a codec that it was not trained in.
 _UNSEEN_CODEC = 0.35
-# How much less a sister that was seen in one codec says of that than one that was seen in two.
-_NO_BRIDGE = 0.1
+# A label that was seen in two codecs is a bridge. One this like another, in cosines, stands in for
+# it in full, and one that is no bridge for this share.
+_CLOSE_KIN, _NO_BRIDGE = 0.5, 0.03
+_OTHER_FAMILY = 2 * _NO_BRIDGE
 
 
 def is_seen(references: References, count: int) -> np.ndarray:
     """Kind × label: whether the label has a reference that could rule it out."""
-    return CONCLUSIVE[:, references.codecs] @ np.eye(count, dtype=bool)[references.labels]
+    conclusive = CONCLUSIVE[:, references.codecs] & references.is_solid
+    return conclusive @ np.eye(count, dtype=bool)[references.labels]
 
 
-def stand_ins(references: References, makers: tuple[str, ...]) -> np.ndarray:
+def _bridges(
+    references: References, codec: int, views: Resemblance, scale: Scale, count: int
+) -> np.ndarray:
+    """Label × label: how alike two are in a codec that both were seen in."""
+    weights, seen = np.array(scale.weights[-len(VIEWS) :]), references.codecs == codec
+    likeness = (views.between_classes()[seen][:, seen] - _CLOSE_KIN) @ weights
+    bridges = np.full((count, count), _NO_BRIDGE)
+    pairs = np.ix_(references.labels[seen], references.labels[seen])
+    bridges[pairs] = np.clip(np.exp(likeness), _NO_BRIDGE, 1)
+    return bridges
+
+
+def stand_ins(
+    comparison: Comparison, makers: tuple[str, ...], scales: dict[str, Scale]
+) -> np.ndarray:
     """Kind × label × reference: how far each stands in for a label never seen in that codec.
 
-    Such a label would look like one of its maker's others, above all like one that was seen in
-    both codecs. A label whose maker is not known may be anybody's.
+    Such a label would look like one of its maker's others, above all like one that resembles
+    it in the other codec. A label whose maker is not known may be anybody's.
     """
+    references, count = comparison.references, len(makers)
     names, owners = np.array(makers), references.labels
     kin = (names[:, None] == names[owners]) | (names[:, None] == "") | (names[owners] == "")
-    bridges = np.where(np.bincount(owners)[owners] > 1, 1, _NO_BRIDGE)
+    by_hevc = _bridges(references, HEVC, comparison.of_hevc, scales[KINDS[HEVC]], count)
+    by_jpeg = _bridges(references, JPEG, comparison.of_jpeg, scales[KINDS[JPEG]], count)
+    bridges = np.where(references.codecs == HEVC, by_jpeg[:, owners], by_hevc[:, owners])
     weights = CONCLUSIVE[:, None, references.codecs] * bridges * kin
     weights[GRIDLESS] = references.codecs == GRIDLESS
-    weights *= ~is_seen(references, len(makers))[..., None]
-    weights *= _UNSEEN_CODEC / np.maximum(weights.sum(axis=2, keepdims=True), 1e-9)
+    weights *= ~is_seen(references, count)[..., None]
+    # The more families a maker has shown, the likelier that the label is of yet another.
+    others = _OTHER_FAMILY * np.maximum(np.count_nonzero(weights, axis=2, keepdims=True) - 1, 0)
+    weights *= _UNSEEN_CODEC / np.maximum(weights.sum(axis=2, keepdims=True) + others, 1e-9)
     # Every phone that writes HEIC can write JPEG, but few that were seen only as JPEG write HEIC.
     weights[HEVC] /= max(np.count_nonzero(weights[HEVC].any(axis=1)), 1)
     return weights.astype(np.float32)

@@ -17,7 +17,10 @@ from forensics.judges.camera.moments import Means
 
 # The lattice's pattern comes first. It has what repeats in every block, which is mostly the
 # encoder's, and the rest, which is mostly the sensor's. Taken together, the first hides the second.
-VIEWS = ("block_detail", "block_energy", "sensor_detail", "sensor_energy", "peaks", "grain")
+# HEVC's blocks hide less, and there the whole energy does best.
+VIEWS = (
+    "block_detail", "block_energy", "sensor_detail", "sensor_energy", "energy", "peaks", "grain",
+)  # fmt: skip
 PATTERNS = 4
 # By how much another pose must fit better than the stored one, in cosines.
 _AS_STORED = 0.3
@@ -32,7 +35,8 @@ def _pattern_views(lattices: np.ndarray) -> list[np.ndarray]:
 
 def views_of(lattices: np.ndarray, grains: np.ndarray) -> list[np.ndarray]:
     """The columns of each view. They are linear, so those of a mean are the mean of theirs."""
-    return [*_pattern_views(lattices), lattices[:, lattice.PARTS["peaks"]], grains]
+    energy = lattice.patterns_of(lattices)[:, 1:].reshape(len(lattices), -1)
+    return [*_pattern_views(lattices), energy, lattices[:, lattice.PARTS["peaks"]], grains]
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,10 @@ class Resemblance:
     def cosines(self, lattices: np.ndarray, grains: np.ndarray) -> np.ndarray:
         """Picture × class × view."""
         return self._of(views_of(lattices, grains))
+
+    def between_classes(self) -> np.ndarray:
+        """Class × class × view."""
+        return np.dstack([view.directions @ view.directions.T for view in self.views])
 
     def best_cosines(self, lattices: np.ndarray, grains: np.ndarray) -> np.ndarray:
         """The same, for pictures that may have been turned, or cropped at any JPEG block."""

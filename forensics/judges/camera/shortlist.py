@@ -124,6 +124,7 @@ class ShortlistJudge:
         is_open = ((odds >= -margin) | untested | is_lost[:, None]) & ~is_stranger[:, None]
         ruled_out = (odds < -decisive) & ~has_stand_in & is_kin[:, None] & ~is_open
         is_alone = is_open.sum(axis=1) == 1
+        fits &= self.comparison.references.is_solid[references]
         is_named = fits & is_alone & ((odds > -lead).sum(axis=1) == 1)
 
         labels = np.array(self.labels)
