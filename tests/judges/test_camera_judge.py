@@ -1,5 +1,5 @@
 import io
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import dask.array as da
 import numpy as np
@@ -7,9 +7,12 @@ import pytest
 from PIL import Image
 
 from forensics.extraction.measure import feature_rows
+from forensics.features import grain, lattice
+from forensics.judges.camera.comparison import JPEG
 from forensics.judges.camera.comparison_fitting import Lessons
 from forensics.judges.camera.fitting import fit_judge
 from forensics.judges.camera.frames import FEATURES
+from forensics.judges.camera.priors import shipped_priors
 from forensics.judges.tables import verdict_table
 from forensics.photos.decode import decode
 from forensics.sample.cameras import CAMERAS, encode
@@ -127,6 +130,59 @@ def test_a_label_seen_only_as_jpeg_stays_open_for_a_heic(training):
     assert NAMES[1] not in set(found.verdict)
     assert all(NAMES[0] in names for names in found.candidates)
     assert not any(NAMES[0] in out for out in found.ruled_out)
+
+
+@pytest.fixture(scope="module")
+def whole_jpeg(judge, fresh):
+    """How a camera's photo compares, but as if it were large enough for its lattice to count."""
+    compared = judge.comparison.compare(fresh[:1, 0])
+    return replace(compared, kinds=np.array([JPEG]), strengths=compared.strengths.copy())
+
+
+@pytest.mark.parametrize(("blocks", "is_named"), [(0.9, True), (0.5, False)])
+def test_a_sensor_behind_another_encoder_is_not_named(judge, whole_jpeg, blocks, is_named):
+    best = np.array([0]), np.array([0])
+    whole_jpeg.strengths[0, 0, 2:6] = blocks, blocks, 0.5, 0.5
+    fits, is_kin = judge.fit.grades(whole_jpeg, best, np.ones(1))
+    assert (fits[0], is_kin[0]) == (is_named, True)
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A detector that takes the last grain value as the mark of a phone's HEVC."""
+
+    def read(self, frames):
+        return frames.grains[:, -1] == HEVC_MARK, frames.lattices
+
+
+HEVC_MARK = 7.0
+
+
+def in_two_codecs(training, parts, makers):
+    """A judge of (camera, is HEVC, label) parts, with five photos each."""
+    rows = np.concatenate([training[10 * c + 5 * hevc :][:5, :1] for c, hevc, _ in parts])
+    rows[np.repeat([hevc for _, hevc, _ in parts], 5), 0, lattice.SIZE + grain.SIZE - 1] = HEVC_MARK
+    taught = lessons(rows, np.repeat([label for *_, label in parts], 5), NAMES[: len(makers)])
+    priors = replace(shipped_priors(), detector=Marked())
+    return fit_judge(replace(taught, makers=makers), priors=priors)[0]
+
+
+def test_a_label_seen_only_as_heic_stays_open_beside_one_that_writes_both(training, fresh):
+    parts = [(0, False, 0), (0, True, 0), (1, True, 1), (2, False, 2), (3, True, 3)]
+    judge = in_two_codecs(training, parts, ("A", "A", "A", "B"))
+    modern, old = table(judge, fresh[:6]), table(judge, fresh[12:18])
+    assert set(modern.candidates) == {"|".join(NAMES[:2])}
+    assert set(modern.verdict) == {INCONCLUSIVE}
+    assert all("codec" in reason for reason in modern.reason)
+    assert not judge.relatives[1, 2]
+    assert not any(NAMES[1] in out for out in old.ruled_out)
+
+
+def test_a_jpeg_of_a_label_seen_only_as_heic_is_not_unknown(training, fresh):
+    judge = in_two_codecs(training, [(0, False, 0), (1, True, 1), (2, False, 2)], ("A", "A", "B"))
+    found = table(judge, fresh[6:12])
+    assert set(found.verdict) == {INCONCLUSIVE}
+    assert all(NAMES[1] in names for names in found.candidates)
 
 
 def test_whole_photos_are_told_apart_by_their_sensors_lattice():

@@ -12,6 +12,7 @@ from forensics.datasets.stored_rows import TrainingRows
 from forensics.judges.camera.abstention import Limits
 from forensics.judges.camera.comparison import JPEG, KINDS, Comparison
 from forensics.judges.camera.comparison_fitting import Lessons, Planner
+from forensics.judges.camera.families import relatives
 from forensics.judges.camera.held_out import HeldOut
 from forensics.judges.camera.odds import stand_ins
 from forensics.judges.camera.priors import Priors, Scale, shipped_priors
@@ -39,8 +40,8 @@ def unchecked_judge(
 ) -> ShortlistJudge:
     """A judge that takes the scales as they are, and asks for the closest of fits."""
     fit = Fit(Limits(), dict.fromkeys(comparison.panel.variants, 1.0))
-    standing = stand_ins(comparison, makers, scales)
-    return ShortlistJudge(names, makers, comparison, standing, scales, fit)
+    across_codecs = stand_ins(comparison, makers, scales), relatives(comparison, makers)
+    return ShortlistJudge(names, makers, comparison, *across_codecs, scales, fit)
 
 
 def fit_judge(

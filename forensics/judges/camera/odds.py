@@ -14,6 +14,7 @@ from forensics.judges.camera.comparison import (
     Comparison,
     References,
 )
+from forensics.judges.camera.families import same_maker
 from forensics.judges.camera.priors import Scale
 from forensics.judges.camera.resemblance import VIEWS, Resemblance
 
@@ -51,11 +52,11 @@ def stand_ins(
     """Kind × label × reference: how far each stands in for a label never seen in that codec.
 
     Such a label would look like one of its maker's others, above all like one that resembles
-    it in the other codec. A label whose maker is not known may be anybody's.
+    it in the other codec.
     """
     references, count = comparison.references, len(makers)
-    names, owners = np.array(makers), references.labels
-    kin = (names[:, None] == names[owners]) | (names[:, None] == "") | (names[owners] == "")
+    owners = references.labels
+    kin = same_maker(makers)[:, owners]
     by_hevc = _bridges(references, HEVC, comparison.of_hevc, scales[KINDS[HEVC]], count)
     by_jpeg = _bridges(references, JPEG, comparison.of_jpeg, scales[KINDS[JPEG]], count)
     bridges = np.where(references.codecs == HEVC, by_jpeg[:, owners], by_hevc[:, owners])

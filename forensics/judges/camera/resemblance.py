@@ -21,7 +21,8 @@ from forensics.judges.camera.moments import Means
 VIEWS = (
     "block_detail", "block_energy", "sensor_detail", "sensor_energy", "energy", "peaks", "grain",
 )  # fmt: skip
-PATTERNS = 4
+BLOCKS, SENSOR = slice(0, 2), slice(2, 4)
+PATTERNS = SENSOR.stop
 # By how much another pose must fit better than the stored one, in cosines.
 _AS_STORED = 0.3
 

@@ -9,6 +9,7 @@ import numpy as np
 from forensics.judges.camera.abstention import BLANK, CLOSE, PROCESSED, STRANGER, Limits
 from forensics.judges.camera.comparison import (
     CROP,
+    GRIDLESS,
     HEVC,
     JPEG,
     KINDS,
@@ -16,8 +17,10 @@ from forensics.judges.camera.comparison import (
     Compared,
     Comparison,
 )
+from forensics.judges.camera.families import same_maker
 from forensics.judges.camera.odds import is_seen, label_odds, reference_odds
 from forensics.judges.camera.priors import Scale
+from forensics.judges.camera.resemblance import BLOCKS, SENSOR, VIEWS
 from forensics.judges.judge import Judgement, Sign
 from forensics.verdicts import INCONCLUSIVE, UNKNOWN
 
@@ -33,7 +36,7 @@ class Fit:
 
     limits: Limits
     typical_cosines: dict[str, float]  # by variant, of held-out pictures
-    # A whole photo is named on the sensor's lattice, or else on a close fit of everything else.
+    # A whole JPEG is named on its encoder's blocks, with the sensor's lattice or else a close fit.
     least_sensor: float = 0.25
     close_support: float = 0.6
     close_spectra: float = 0.1
@@ -50,6 +53,9 @@ class Fit:
         typical = np.array([self.typical_cosines[variant] for variant in evidence.variant])
         return self.limits.support(evidence, typical)[best]
 
+    def has_sensor(self, compared: Compared, best: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        return _sensor(compared)[best] >= self.least_sensor
+
     def grades(
         self, compared: Compared, best: tuple[np.ndarray, np.ndarray], support: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -59,25 +65,25 @@ class Fit:
         # Sister models share an encoder, which can carry the support; their noise gives them away.
         spectra = compared.evidence.spectra[best]
         is_close = (support >= self.close_support) & (spectra >= self.close_spectra)
-        has_sensor = _sensor(compared)[best] >= self.least_sensor
+        has_sensor = self.has_sensor(compared, best)
+        has_blocks = _blocks(compared)[best] >= self.kin_blocks
         has_table = compared.evidence.table[best] >= self.least_table
         is_telling = compared.evidence.general[best] >= self.telling_cosine
         is_alike = (support >= least) & (has_table | has_sensor | is_telling)
-        fits = is_alike & np.where(kinds == JPEG, has_sensor | is_close, spectra > 0)
+        fits = is_alike & np.where(kinds == JPEG, has_blocks & (has_sensor | is_close), spectra > 0)
         # The panel reads JPEG's traces. A phone's HEVC has been recognised without it.
         fits |= kinds == HEVC
-        has_blocks = _blocks(compared)[best] >= self.kin_blocks
         is_kin = (kinds < RESAVED) & (has_blocks | (support >= self.kin_support))
         is_kin &= has_table | (kinds != CROP)
         return fits, fits | is_alike | is_kin
 
 
 def _blocks(compared: Compared) -> np.ndarray:
-    return compared.strengths[..., 2:4].mean(axis=2)
+    return compared.strengths[..., -len(VIEWS) :][..., BLOCKS].mean(axis=2)
 
 
 def _sensor(compared: Compared) -> np.ndarray:
-    return compared.strengths[..., 4:6].mean(axis=2)
+    return compared.strengths[..., -len(VIEWS) :][..., SENSOR].mean(axis=2)
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,8 @@ class ShortlistJudge:
     labels: tuple[str, ...]
     makers: tuple[str, ...]  # by label; empty where it is not known
     comparison: Comparison
-    stand_ins: np.ndarray
+    stand_ins: np.ndarray  # see `odds.stand_ins`
+    relatives: np.ndarray  # see `families.relatives`
     scales: dict[str, Scale]  # by kind of picture
     fit: Fit
 
@@ -114,14 +121,20 @@ class ShortlistJudge:
         support = self.fit.support(compared, best)
         fits, is_kin = self.fit.grades(compared, best, support)
 
-        unseen = ~is_seen(self.comparison.references, len(self.labels))[kinds]
-        has_stand_in = self.stand_ins.any(axis=2)[kinds]
+        seen = is_seen(self.comparison.references, len(self.labels))
+        unseen, has_stand_in = ~seen[kinds], self.stand_ins.any(axis=2)[kinds]
         is_lost = compared.is_blank | unseen.all(axis=1)
         is_kin &= ~is_lost
-        # Only a good fit to another maker's camera speaks against a label with no stand-in.
-        untested = unseen & ~has_stand_in & ~is_kin[:, None]
+        # A poor fit says nothing of an unseen label, unless its maker has shown how one would look.
+        is_bridged = same_maker(self.makers) @ (seen[JPEG] & seen[HEVC])
+        is_shown = has_stand_in & (is_bridged | (kinds == GRIDLESS)[:, None])
+        untested = unseen & ~is_shown & ~is_kin[:, None]
         is_stranger = ~is_kin & (kinds < RESAVED) & ~is_lost & ~untested.any(axis=1)
-        is_open = ((odds >= -margin) | untested | is_lost[:, None]) & ~is_stranger[:, None]
+        is_near = odds >= -margin
+        # Relatives share an encoder, so only the sensor's lattice can single one of them out.
+        is_related = unseen & (is_near & ~unseen) @ self.relatives.T
+        is_related &= ~self.fit.has_sensor(compared, best)[:, None]
+        is_open = (is_near | untested | is_related | is_lost[:, None]) & ~is_stranger[:, None]
         ruled_out = (odds < -decisive) & ~has_stand_in & is_kin[:, None] & ~is_open
         is_alone = is_open.sum(axis=1) == 1
         fits &= self.comparison.references.is_solid[references]

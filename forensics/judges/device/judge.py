@@ -108,7 +108,7 @@ class DeviceJudge:
             )
         return UNKNOWN, (
             "It matches no device, though each fingerprint is strong enough to show in an "
-            "unzoomed photo from a lens that it covers."
+            "unzoomed, unmirrored photo from a lens that it covers."
         )
 
     def judge(self, values: np.ndarray, pictures: np.ndarray) -> Judgement:
