@@ -54,7 +54,8 @@ def test_a_model_is_settings_and_arrays_and_names_no_class(model):
 
 
 @pytest.mark.parametrize(
-    ("release", "judge"), [("1", "camera"), ("1", "pipeline"), ("2", "splice")]
+    ("release", "judge"),
+    [("1", "camera"), ("1", "pipeline"), ("2", "splice"), ("2", "camera"), ("2", "device")],
 )
 def test_predicting_imports_no_library_that_fits(release, judge):
     folder = Path(__file__).parents[1] / "formats"
