@@ -1,12 +1,10 @@
-"""Decide whether the likeliest camera may be named, and what to say if not."""
+"""How well a picture must fit a camera to be named, and what to say if it does not."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from forensics.judges.camera.panel import Evidence
-from forensics.verdicts import INCONCLUSIVE, UNKNOWN
 
 BLANK = "The photo has too little detail to carry a camera's traces."
 CLOSE = "The pixels fit more than one of the model's cameras."
@@ -16,7 +14,7 @@ PROCESSED = "The photo looks re-saved or resized, and what is left of its traces
 
 @dataclass(frozen=True)
 class Limits:
-    least_probability: float = 0.6
+    least_probability: float = 0.6  # for the first judge only
     # Support is about 1 for a photo from the training shoot. More is asked where the table is
     # gone, as it would have ruled most strangers out.
     least_support: float = 0.3
@@ -39,26 +37,3 @@ class Limits:
         shares = np.clip(evidence.pattern / (expected + 1e-6), 0, self.ample_share)
         pattern = (shares - self.neutral_share) * expected**2 / (expected**2 + self.faint**2)
         return resemblance + self.table * evidence.table + self.pattern * pattern
-
-    def verdicts(
-        self,
-        labels: Sequence[str],
-        probabilities: np.ndarray,
-        support: np.ndarray,
-        evidence: Evidence,
-        tables: np.ndarray,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each picture's verdict, and its reason. `support` is that of its likeliest camera."""
-        best = probabilities.argmax(axis=1)
-        own = np.arange(len(best)), best
-        least = np.where(evidence.intact, self.least_support, self.least_support_without_table)
-        # Sister models share an encoder, which can carry the support; their noise gives them away.
-        fits = (support >= least) & (evidence.spectra[own] > 0)
-        is_blank, is_sure = ~tables[:, 1].any(axis=1), probabilities[own] >= self.least_probability
-        # A poor fit blames the camera only if processing cannot be the cause.
-        named = np.array(labels)[best]
-        cases = [is_blank, fits & is_sure, fits, evidence.intact]
-        return (
-            np.select(cases, [INCONCLUSIVE, named, INCONCLUSIVE, UNKNOWN], INCONCLUSIVE),
-            np.select(cases, [BLANK, "", CLOSE, STRANGER], PROCESSED),
-        )

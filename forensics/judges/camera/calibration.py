@@ -1,4 +1,4 @@
-"""Turn evidence into probabilities, calibrated on photos that the panel did not see."""
+"""Weigh the panel's evidence, and turn odds into probabilities."""
 
 from dataclasses import dataclass
 
@@ -38,19 +38,3 @@ class Weights:
     def probabilities(self, log_odds: np.ndarray) -> np.ndarray:
         misled = softmax(self.misled_trust * log_odds, axis=1)
         return (1 - self.misled) * softmax(log_odds, axis=1) + self.misled * misled
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """For each variant, how far to trust the evidence and how well a camera's own photos fit."""
-
-    weights: Weights
-    trusts: dict[str, float]
-    typical_cosines: dict[str, float]
-
-    def probabilities(self, evidence: Evidence) -> np.ndarray:
-        trusts = np.array([self.trusts[variant] for variant in evidence.variant])
-        return self.weights.probabilities(trusts[:, None] * self.weights.scores(evidence))
-
-    def typical(self, evidence: Evidence) -> np.ndarray:
-        return np.array([self.typical_cosines[variant] for variant in evidence.variant])

@@ -5,11 +5,28 @@ from typing import ClassVar
 
 import numpy as np
 
-from forensics.judges.camera.abstention import Limits
-from forensics.judges.camera.calibration import Calibration
-from forensics.judges.camera.panel import Panel
+from forensics.judges.camera.abstention import BLANK, CLOSE, PROCESSED, STRANGER, Limits
+from forensics.judges.camera.calibration import Weights
+from forensics.judges.camera.panel import Evidence, Panel
 from forensics.judges.camera.pictures import Pictures
 from forensics.judges.judge import Judgement, Sign
+from forensics.verdicts import INCONCLUSIVE, UNKNOWN
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """For each variant, how far to trust the evidence and how well a camera's own photos fit."""
+
+    weights: Weights
+    trusts: dict[str, float]
+    typical_cosines: dict[str, float]
+
+    def probabilities(self, evidence: Evidence) -> np.ndarray:
+        trusts = np.array([self.trusts[variant] for variant in evidence.variant])
+        return self.weights.probabilities(trusts[:, None] * self.weights.scores(evidence))
+
+    def typical(self, evidence: Evidence) -> np.ndarray:
+        return np.array([self.typical_cosines[variant] for variant in evidence.variant])
 
 
 @dataclass(frozen=True)
@@ -38,7 +55,22 @@ class CameraJudge:
             Sign("pattern", evidence.pattern[own]),
             Sign("table", evidence.table[own], evidence.intact),
         )
-        verdicts = self.limits.verdicts(
-            self.labels, probabilities, support, evidence, pooled.tables
-        )
+        verdicts = self._verdicts(probabilities, support, evidence, pooled.tables)
         return Judgement(probabilities, *verdicts, signs)
+
+    def _verdicts(
+        self, probabilities: np.ndarray, support: np.ndarray, evidence: Evidence, tables: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each picture's verdict, and its reason. `support` is that of its likeliest camera."""
+        best, limits = probabilities.argmax(axis=1), self.limits
+        own = np.arange(len(best)), best
+        least = np.where(evidence.intact, limits.least_support, limits.least_support_without_table)
+        fits = (support >= least) & (evidence.spectra[own] > 0)
+        is_sure = probabilities[own] >= limits.least_probability
+        # A poor fit blames the camera only if processing cannot be the cause.
+        named = np.array(self.labels)[best]
+        cases = [~tables[:, 1].any(axis=1), fits & is_sure, fits, evidence.intact]
+        return (
+            np.select(cases, [INCONCLUSIVE, named, INCONCLUSIVE, UNKNOWN], INCONCLUSIVE),
+            np.select(cases, [BLANK, "", CLOSE, STRANGER], PROCESSED),
+        )
