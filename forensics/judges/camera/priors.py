@@ -12,7 +12,7 @@ from forensics.judges.camera.hevc import HevcDetector
 from forensics.judges.camera.resemblance import Resemblance
 
 SETTINGS, ARRAYS = (Path(__file__).with_name(f"priors.{suffix}") for suffix in ("json", "npz"))
-# The share of an unseen device's photos that have its label among their candidates.
+# The share of an unseen device's photos that margins are set to cover. See docs/accuracy.md.
 COVERAGE = 0.9
 
 
