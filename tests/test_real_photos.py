@@ -1,5 +1,9 @@
 """The default methods on a few real photos. `benchmarks/` has the full figures."""
 
+import re
+from importlib.resources import files
+from pathlib import Path
+
 import pandas as pd
 
 from benchmarks.controls import is_for_design, read_manifest
@@ -24,7 +28,10 @@ def test_the_camera_recipe_names_cameras_on_another_shoot_and_never_wrongly(run,
     labels = [folder.name for folder in (shared / "cameras/other-shoot").iterdir()]
     known = [(path, n) for n in labels for path in sorted(shared.glob(f"cameras/train/{n}/*"))[:12]]
     pd.DataFrame(known, columns=["path", "label"]).to_csv("known.csv")
-    run.train("known.csv", "camera", "model")
+    # Only unaltered photos are scored, and the twelve altered variants are nearly all of the cost.
+    default = (files("forensics.recipes") / "camera.toml").read_text()
+    Path("quick.toml").write_text(re.sub(r"(photos_with_all_variants =) \d+", r"\1 3", default))
+    run.train("known.csv", "camera", "model", "quick.toml")
     scores = run.evaluate("model", shared / "cameras/other-shoot")
     assert scores["balanced_accuracy"] > 0.8
     assert scores["right_verdicts"] > 0.4 and scores["wrong_verdicts"] < 0.05
