@@ -183,6 +183,8 @@ def test_a_jpeg_of_a_label_seen_only_as_heic_is_not_unknown(training, fresh):
     found = table(judge, fresh[6:12])
     assert set(found.verdict) == {INCONCLUSIVE}
     assert all(NAMES[1] in names for names in found.candidates)
+    assert set(found.maker) == {""}
+    assert all("fit none" in reason for reason in found.reason)
 
 
 def test_whole_photos_are_told_apart_by_their_sensors_lattice():

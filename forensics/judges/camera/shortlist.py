@@ -27,6 +27,9 @@ from forensics.verdicts import INCONCLUSIVE, UNKNOWN
 _OTHER_CODEC = (
     "Some of the model's cameras were never seen in this photo's codec, so they stay open."
 )
+_UNTESTED = (
+    "The pixels fit none of the model's cameras, but some were never seen in this photo's codec."
+)
 _SISTER = "One camera fits best, but not well enough to exclude a sister model."
 
 
@@ -129,7 +132,8 @@ class ShortlistJudge:
         is_bridged = same_maker(self.makers) @ (seen[JPEG] & seen[HEVC])
         is_shown = has_stand_in & (is_bridged | (kinds == GRIDLESS)[:, None])
         untested = unseen & ~is_shown & ~is_kin[:, None]
-        is_stranger = ~is_kin & (kinds < RESAVED) & ~is_lost & ~untested.any(axis=1)
+        fits_none = ~is_kin & (kinds < RESAVED) & ~is_lost
+        is_stranger = fits_none & ~untested.any(axis=1)
         is_near = odds >= -margin
         # Relatives share an encoder, so only the sensor's lattice can single one of them out.
         is_related = unseen & (is_near & ~unseen) @ self.relatives.T
@@ -148,15 +152,18 @@ class ShortlistJudge:
             "": is_named,
             BLANK: compared.is_blank,
             STRANGER: is_stranger,
+            _UNTESTED: fits_none,
             _OTHER_CODEC: (is_open & unseen).any(axis=1) & ((is_open & ~unseen).sum(axis=1) < 2),
             PROCESSED: ~is_kin & (kinds >= RESAVED),
             _SISTER: is_alone,
         }
         order = np.argsort(-odds, axis=1, kind="stable")
         shortlists = [ranked[kept[ranked]] for ranked, kept in zip(order, is_open, strict=True)]
+        makers = [common_maker({self.makers[at] for at in each}) for each in shortlists]
         columns: dict[str, Sequence[object]] = {
             "candidates": ["|".join(labels[shortlist]) for shortlist in shortlists],
-            "maker": [common_maker({self.makers[at] for at in each}) for each in shortlists],
+            # Labels that are open only for want of a test do not show who made the camera.
+            "maker": np.where(fits_none, "", makers).tolist(),
             "ruled_out": [frozenset(labels[out].tolist()) for out in ruled_out],
         }
         return Judgement(
