@@ -19,7 +19,7 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
     from forensics.settings import split_names
     from forensics.tasks import task_named
 
-    expand(split_names(parameters.get("variants") or ""))
+    expand(split_names(parameters.get("variants") or ""), may_edit=bool(parameters.get("export")))
     features = split_names(parameters.get("features") or "")
     for task in {"train": [parameters.get("task", "")], "demo": ["splice", "camera", "device"]}.get(
         name, []

@@ -58,6 +58,11 @@ def _splice_label(name: str, forged: str | None) -> str | None:
     return meanings[0] if len(meanings) == 1 else None
 
 
+def host_labels(labels: pd.Series) -> pd.Series:
+    """For photos about to be edited: `authentic`, unless the source calls them forged."""
+    return labels.map(lambda name: _splice_label(name, None) or AUTHENTIC)
+
+
 def splice_labels(labels: pd.Series, forged: str | None) -> pd.Series:
     """Map a source's names to `authentic` and `spliced`."""
     names = sorted(set(labels.unique()) - {""})

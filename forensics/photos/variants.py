@@ -16,6 +16,7 @@ import numpy as np
 from PIL import Image
 
 from forensics.errors import UsageError
+from forensics.photos.edits import CHANGES, EDITS
 from forensics.photos.limits import MIN_SIDE, refuse_large
 from forensics.photos.tiles import tile_origins
 from forensics.registry import Registry
@@ -29,8 +30,12 @@ SHORTHANDS = {
     "quadrants": (ORIGINAL, "quadrant1", "quadrant2", "quadrant3", "quadrant4"),
     "turns": ("rotate90", "rotate180", "rotate270"),
     "flips": ("fliph", "flipv"),
+    "edits": EDITS,
+    "innocent": CHANGES,
 }
 TILES = re.compile(r"tiles(\d+)(?:max([1-9]\d*))?")
+# A number after the name asks for another draw.
+EDIT, CHANGE = (re.compile(rf"({'|'.join(names)})(\d*)") for names in (EDITS, CHANGES))
 _NUMBER = r"(\d*\.?\d+)"
 _QUALITY = r"(100|[1-9]\d?)"
 _LARGEST_BLOCK = 64
@@ -74,10 +79,23 @@ def _resize(pixels: np.ndarray, factor: str | float) -> np.ndarray:
     return np.array(Image.fromarray(pixels).resize((width, height), Image.Resampling.BICUBIC))
 
 
+def _checksum(pixels: np.ndarray) -> int:
+    return zlib.crc32(pixels[::_DRAWN_FROM, ::_DRAWN_FROM].tobytes())
+
+
+def generator_for(pixels: np.ndarray, step: str) -> np.random.Generator:
+    return np.random.default_rng([_checksum(pixels), *step.encode()])
+
+
+def _changed(pixels: np.ndarray, kind: str, draw: str) -> np.ndarray:
+    from forensics.photos.edits.kinds import change, untouched
+
+    return change(untouched(pixels), kind, generator_for(pixels, kind + draw)).pixels
+
+
 def _drawn(pixels: np.ndarray, least: str, most: str) -> float:
     """A value in a range that differs between photos, and is fixed by the pixels."""
-    share = zlib.crc32(pixels[::_DRAWN_FROM, ::_DRAWN_FROM].tobytes()) / 2**32
-    return float(least) + share * (float(most) - float(least))
+    return float(least) + _checksum(pixels) / 2**32 * (float(most) - float(least))
 
 
 def _any_jpeg(pixels: np.ndarray, least: str, most: str) -> np.ndarray:
@@ -126,6 +144,7 @@ STEPS: dict[str, Callable[..., np.ndarray]] = {
     rf"resize{_NUMBER}to{_NUMBER}": _any_resize,
     r"fit(\d+)": _fit,
     rf"gamma{_NUMBER}": _gamma,
+    CHANGE.pattern: _changed,
     r"middle(\d+)": _middle,
     r"crop(\d+)": _crop,
     r"tile(\d+)y(\d+)x(\d+)": _tile,
@@ -152,7 +171,7 @@ VARIANTS = Registry(Variant, "forensics.variants", {})
 
 
 def is_built_in(step: str) -> bool:
-    patterns = (ORIGINAL, TILES.pattern, *STEPS, *SHORTHANDS)
+    patterns = (ORIGINAL, TILES.pattern, EDIT.pattern, *STEPS, *SHORTHANDS)
     return any(re.fullmatch(pattern, step) for pattern in patterns)
 
 
@@ -189,15 +208,24 @@ def chain(*names: str) -> str:
     return "+".join(steps) or ORIGINAL
 
 
-def expand(names: Iterable[str]) -> tuple[str, ...]:
+def has_edit(name: str) -> bool:
+    return any(map(EDIT.fullmatch, name.split("+")))
+
+
+def expand(names: Iterable[str], *, may_edit: bool = False) -> tuple[str, ...]:
     """Check names, spell out shorthands and drop repeats."""
-    chains = (
+    chains = tuple(
         chain(*map(_canonical_step, steps))
         for name in names
         for steps in itertools.product(
             *(SHORTHANDS.get(step, (step,)) for step in map(str.strip, name.lower().split("+")))
         )
     )
+    if not may_edit and (edited := next(filter(has_edit, chains), "")):
+        raise UsageError(
+            f"Variant '{edited}' forges the photo, which changes its label. "
+            "Write such variants as files first, with `forensics augment --export`."
+        )
     return tuple(dict.fromkeys(chains))
 
 
