@@ -1,122 +1,108 @@
-"""Fit the weights with which `locate` turns each cue's strength into a chance.
+"""Fit the curves that turn the learned cues' leads into chances.
 
-Run `python benchmarks/fit_fusion.py`; it rewrites forensics/localization/weights.json. Every
-forgery is simulated. Half of the scenes are drawn; the rest are the freely licensed photos
-that come with scikit-image, which add real edges and textures, shot by the simulated cameras.
+    python -m benchmarks.fit_fusion CORPUS
+
+It rewrites forensics/localization/weights.json. Every edit is simulated, on owners that neither
+the network nor the scores have seen.
 """
 
 import argparse
-import functools
+import itertools
 import json
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
-from skimage import data
-from skimage.color import gray2rgb
-from skimage.exposure import adjust_gamma
+import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from forensics.localization.cues import OURS, WEIGHTS_FILE, read_cues
-from forensics.localization.fusion import CONVINCING
-from forensics.localization.regions import blur, resize
-from forensics.sample.cameras import CAMERAS, decode, encode
-from forensics.sample.scenes import draw_scene
-from forensics.sample.splices import copy_within, paste_from
+from benchmarks.edit_hosts import for_the_web, hosts, saved
+from benchmarks.edit_sets import Picture, host_jobs, of_a_host
+from forensics import read_photo
+from forensics.localization.cues import WEIGHTS_FILE
+from forensics.localization.gathering import Gathered, gather
+from forensics.localization.regions import resize, shrink_to
+from forensics.photos.edits.kinds import change, edit, untouched
+from forensics.photos.edits.shapes import between
 
-SIZES = ((256, 384), (256, 384), (384, 512), (576, 768))
-# Not its brick, grass or gravel: those were made seamless by cloning, which `locate` finds.
-BUNDLED = ("astronaut", "camera", "chelsea", "coffee", "coins", "immunohistochemistry", "rocket")
+_HOSTS = 60
 # Most photos that an analyst sees are untouched, so a false lead outweighs a true one.
-FALSE_LEAD_WEIGHT = 10
-LEAST_OVERLAP = 0.3
+_FALSE_LEAD_WEIGHT = 9
+_MOSTLY = 0.4
+# The measures that count besides the strength, and the log strength from which a lead is fitted:
+# the many weaker ones would flatten the curve where it decides.
+_FITTED = {"patchwork": (["fall", "chances"], 0), "twins": ([], 4)}
+_SIZES = ((256, 256), (256, 384), (256, 384), (400, 512), (576, 768))
+_WEB_EDITS = {"paste": 0.55, "clone": 0.2, "regenerate": 0.15, "inpaint": 0.05, "heal": 0.05}
+_CHANGES = {"tone": 0.12, "caption": 0.08, "frame": 0.04}
 
 
-@functools.cache
-def bundled(name: str) -> np.ndarray:
-    photo = getattr(data, name)()
-    return photo if photo.ndim == 3 else gray2rgb(photo)
+def _for_the_web(number: int, path: str, donor: str) -> Iterator[Picture]:
+    photo, other = (shrink_to(read_photo(each), 4e6) for each in (path, donor))
+    rng = np.random.default_rng([15, number])
+    for size in (_SIZES[at] for at in rng.integers(len(_SIZES), size=4)):
+        host, kind = (
+            untouched(for_the_web(photo, size, rng)),
+            rng.choice([*_WEB_EDITS], p=[*_WEB_EDITS.values()]),
+        )
+        forged = edit(host, kind, between(rng, 0.02, 0.3), rng, for_the_web(other, size, rng))
+        seed = rng.integers(2**32)
+        for picture, name in ((host, ""), (forged, kind)):
+            alike = np.random.default_rng(seed)
+            for changed in itertools.compress(_CHANGES, alike.random(3) < [*_CHANGES.values()]):
+                picture = change(picture, changed, alike)
+            pixels = picture.pixels
+            for _ in range(alike.choice(3, p=[0.25, 0.6, 0.15])):
+                pixels = saved(pixels, alike.integers(65, 100), alike)
+            yield Picture("web", name, pixels, picture.mask if name else None)
 
 
-def any_scene(size: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
-    if rng.random() < 0.5:
-        return draw_scene(size, rng)
-    photo = np.rot90(bundled(rng.choice(BUNDLED)), rng.integers(4))
-    top, left = (rng.integers(side // 4) for side in photo.shape[:2])
-    return resize(np.ascontiguousarray(photo[top:, left:]), size)
+def pictures(*job: object) -> Iterator[Picture]:
+    return itertools.chain(of_a_host(*job), _for_the_web(*job))
 
 
-def saved(pixels: np.ndarray, rng: np.random.Generator, chance: float) -> np.ndarray:
-    if rng.random() >= chance:
-        return pixels
-    return decode(encode(pixels, quality=int(rng.integers(65, 99))))
+def leads(gathered: Gathered, mask: np.ndarray | None) -> Iterator[dict[str, object]]:
+    """Each cue's lead, with the share of it that lies in the edit."""
+    for name, found in gathered.readings.items():
+        if found.region.any():
+            ends = [end for end in (found.region, found.twin) if end is not None]
+            truth = 0 if mask is None else resize(mask.astype(np.float32), found.region.shape)
+            yield found.measures | {
+                "cue": name,
+                "slope": np.log1p(found.strength),
+                "is_forged": mask is not None,
+                "inside": max((end * truth).sum() / (end.sum() + 1e-9) for end in ends),
+            }
 
 
-def any_photo(size: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
-    """Straight from a camera, or reduced for the web; then perhaps saved, toned and cropped."""
-    camera = CAMERAS[rng.integers(len(CAMERAS))]
-    spare = (size[0] + 8, size[1] + 8)
-    if rng.random() < 0.5:
-        photo = camera.expose(any_scene(spare, rng), rng)
-    else:
-        photo = resize(camera.expose(any_scene((2 * spare[0], 2 * spare[1]), rng), rng), spare)
-    photo = saved(photo, rng, 0.75)
-    if rng.random() < 0.1:
-        photo = adjust_gamma(photo, rng.uniform(0.8, 1.2))
-    top, left = rng.integers(8, size=2) if rng.random() < 0.2 else (0, 0)
-    return np.ascontiguousarray(photo[top:, left:][: size[0], : size[1]])
+def fit(rows: pd.DataFrame) -> dict[str, dict[str, object]]:
+    # A forgery with the wrong region marked is neither a true lead nor clearly a false one.
+    rows, weights = rows[(rows.inside > _MOSTLY) | ~rows.is_forged], {}
+    for name, (measures, least) in _FITTED.items():
+        own = rows[(rows.cue == name) & (rows.slope >= least)]
+        model = LogisticRegression(class_weight={False: _FALSE_LEAD_WEIGHT, True: 1}, max_iter=1000)
+        model.fit(own[["slope", *measures]], own.is_forged)
+        intercept, slope, *others = np.round([*model.intercept_, *model.coef_[0]], 3).tolist()
+        weights[name] = {
+            "slope": slope,
+            "intercept": intercept,
+            "weights": dict(zip(measures, others, strict=True)),
+        }
+    return weights
 
 
-def examples(count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Photos and their masks: each host, then a forgery of it, saved alike."""
-    for number in range(count):
-        rng = np.random.default_rng([1, number])
-        size = SIZES[rng.integers(len(SIZES))]
-        host = any_photo(size, rng)
-        if rng.random() < 0.35:
-            forged, mask = copy_within(host, rng)
-        else:
-            forged, mask = paste_from(any_photo(size, rng), host, rng)
-        if rng.random() < 0.5:  # A careful forger feathers the edge.
-            cover = blur(mask.astype(np.float32), 1.5)[..., None] ** 4 * mask[..., None]
-            forged = np.rint(cover * forged + (1 - cover) * host).astype(np.uint8)
-        for pixels, truth in ((host, np.zeros_like(mask)), (forged, mask)):
-            saving = np.random.default_rng([2, number])
-            yield saved(saved(pixels, saving, 0.75), saving, 0.2), truth
-
-
-def leads(count: int) -> dict[str, np.ndarray]:
-    """For each cue, rows of: log strength, whether the photo is forged, whether it found where."""
-    rows: dict[str, list[tuple[float, bool, bool]]] = {name: [] for name in OURS}
-    for pixels, mask in examples(count):
-        for name, reading in read_cues(pixels, OURS).items():
-            found = [reading.region] if reading.twin is None else [reading.region, reading.twin]
-            right = any(overlap(region, mask) >= LEAST_OVERLAP for region in found)
-            rows[name].append((np.log1p(reading.strength), mask.any(), right))
-    return {name: np.array(found) for name, found in rows.items()}
-
-
-def overlap(region: np.ndarray, mask: np.ndarray) -> float:
-    marked = resize(region, mask.shape) > 0.5
-    return (marked & mask).sum() / max(1, (marked | mask).sum())
+def _rows(job: tuple[int, str, str]) -> list[dict[str, object]]:
+    return [row for each in pictures(*job) for row in leads(gather(each.pixels), each.mask)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--forgeries", type=int, default=600)
-    weights = {}
-    for name, rows in leads(parser.parse_args().forgeries).items():
-        strength, forged, right = rows[:, :1], rows[:, 1] > 0, rows[:, 2] > 0
-        # A forgery with the wrong region marked is neither a true lead nor clearly a false one.
-        clear = right | ~forged
-        model = LogisticRegression(class_weight={False: FALSE_LEAD_WEIGHT, True: 1})
-        model.fit(strength[clear], right[clear])
-        slope, intercept = model.coef_.item(), model.intercept_.item()
-        weights[name] = {"slope": round(slope, 3), "intercept": round(intercept, 3)}
-        called = model.predict_proba(strength)[:, 1] >= CONVINCING
-        print(
-            f"{name:13} convincing from {np.expm1(-intercept / slope):6.1f}: "
-            f"{called[forged].mean():.1%} of forgeries, {called[~forged].mean():.1%} of hosts"
-        )
+    parser.add_argument("corpus", type=Path)
+    jobs = host_jobs(hosts(parser.parse_args().corpus).query("part == 'fusion'"), _HOSTS)
+    with ProcessPoolExecutor() as pool:
+        weights = fit(pd.DataFrame(itertools.chain(*pool.map(_rows, jobs))))
+    weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")) | weights
     WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from forensics.errors import UsageError
 from forensics.features.catalogue import Features
-from forensics.localization.cues import CUES, SUMMARY_NAMES, read_cues, summarise
+from forensics.localization.cues import CUES, SUMMARY_NAMES, read_cue, summarise
 from forensics.localization.reading import Cue
 
 FEATURES = Features(summarise, SUMMARY_NAMES, uses_opencv=True)
@@ -21,7 +21,7 @@ def features_of_cue(name: str) -> Features:
 @functools.cache
 def _features(name: str, cue: Cue) -> Features:
     def compute(pixels: np.ndarray) -> np.ndarray:
-        reading = read_cues(pixels, [name])[name]
+        reading = read_cue(name, pixels)
         return np.array([*cue.summary(reading), reading.applied])
 
     return Features(compute, (*cue.summary_names, "applied"), cue.version, uses_opencv=True)

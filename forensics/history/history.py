@@ -59,8 +59,8 @@ def history_of(data: bytes, traces: Traces | None, known: Encoders, signers: str
     checks = [
         *declarations(claims, credentials),
         *consistency(claims, known.editors),
+        *(pixel_checks(traces, claims) if traces else ()),
         *provenance(claims, signature, known),
-        *(pixel_checks(traces, claims.format) if traces else ()),
     ]
     checks.sort(key=lambda check: list(Outcome).index(check.outcome))
     return History(claims, credentials, tuple(checks))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from forensics.history.checks import Basis, Check, Outcome
+from forensics.history.claims import Claims
 from forensics.history.traces import Traces
 
 # Each lies past what camera originals reached in development.
@@ -12,14 +13,23 @@ _UNLIKE, _ALIKE = 0.6, 0.8
 _RESAMPLING = 2.3  # A tenth of originals pass this.
 
 
-def pixel_checks(traces: Traces, file_format: str) -> Iterator[Check]:
+def pixel_checks(traces: Traces, claims: Claims) -> Iterator[Check]:
+    look = "is text or graphics" if traces.is_drawn else "lies within plain bars or a frame"
+    yield _check(
+        "Screenshot",
+        traces.is_framed or traces.is_drawn,
+        f"the picture {look}, as in a screenshot",
+        "it has no bars, frame or drawn parts",
+        # A camera can photograph a page, or a subject on a plain ground.
+        Outcome.NOTED if claims.camera else Outcome.SIGN,
+    )
     yield _check(
         "Earlier save",
         traces.earlier_fit > _EARLIER_FIT,
         f"it was saved before, as a JPEG of quality about {traces.earlier_quality}",
         "no earlier, coarser JPEG save shows",
     )
-    if file_format in ("HEIF", "AVIF"):
+    if claims.format in ("HEIF", "AVIF"):
         why = "this format has blocks of its own, which pass for a JPEG's"
         for name in ("Cropped grid", "Enlargement"):
             yield Check(name, Basis.PIXELS, Outcome.NOT_APPLIED, why)

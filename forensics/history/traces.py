@@ -15,11 +15,12 @@ from forensics.jpeg.earlier_tables import CEILING, CONTEXTS, FREQUENCIES, LARGES
 from forensics.jpeg.grid import zero_shares
 from forensics.jpeg.quality import LIBJPEG_TABLES
 from forensics.kernels.opencv import cv2
+from forensics.localization.framing import framing_of
 from forensics.localization.reading import to_luma
 from forensics.localization.regions import resize
 from forensics.photos.header import open_image
 
-VERSION = 2
+VERSION = 3
 _SAMPLE = 1024  # the side of the central square that is read
 _QUALITIES = np.arange(30, 99)
 _COMPARED = 16  # the side at which a thumbnail is compared
@@ -39,6 +40,8 @@ class Traces:
     gamma: float
     enlargement: float
     resampling: float
+    is_framed: bool  # by bars, or by a screen's words and buttons
+    is_drawn: bool
     thumbnail_likeness: float | None  # a correlation; None where there is nothing to compare
 
 
@@ -49,7 +52,7 @@ def read_traces(pixels: np.ndarray, steps: Sequence[int], thumbnail: bytes) -> T
     luma = to_luma(sample)
     (row, column), strength = _shifted_grid(luma)
     quality, fit = _earlier_save(sample, luma, np.array(steps or [1] * FREQUENCIES))
-    restored = restore(sample)
+    restored, framing = restore(sample), framing_of(pixels)
     return Traces(
         earlier_quality=quality,
         earlier_fit=fit,
@@ -58,6 +61,8 @@ def read_traces(pixels: np.ndarray, steps: Sequence[int], thumbnail: bytes) -> T
         gamma=restored.gamma,
         enlargement=restored.enlargement,
         resampling=resampling_strength(luma),
+        is_framed=framing.is_framed,
+        is_drawn=framing.is_drawn,
         thumbnail_likeness=_likeness(pixels, thumbnail),
     )
 

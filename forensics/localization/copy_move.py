@@ -47,10 +47,7 @@ def examine(pixels: np.ndarray) -> Reading:
     affine = best.placement.affine
     one = cv2.dilate(fill_holes(best.region).view(np.uint8), square(1))
     other = _pull(one, cv2.invertAffineTransform(affine * (1, 1, 0.5)))
-    # A copy meets its new surroundings at a step; its source runs on into its own.
-    halved = _halve(smooth)
-    edges = np.log(4 + np.hypot(cv2.Sobel(halved, -1, 1, 0), cv2.Sobel(halved, -1, 0, 1)))
-    lean = _along_outline(edges, one) - _along_outline(edges, other)
+    lean = lean_of(_halve(smooth), one, other)
     copy, source = (one, other) if lean > 0 else (other, one)
     measures = {
         "likeness": best.likeness,
@@ -66,15 +63,21 @@ def examine(pixels: np.ndarray) -> Reading:
         copy.astype(np.float32),
         twin=source.astype(np.float32),
         slack=round(2 * len(pixels) / len(luma)),
-        claim=f"is a {_manner(affine)} copy of another part of the photo",
+        claim=f"is a {manner(affine)} copy of another part of the photo",
     )
 
 
-def _manner(affine: np.ndarray) -> str:
+def manner(affine: np.ndarray) -> str:
     area = np.linalg.det(affine[:, :2])
     turn = np.degrees(np.arctan2(affine[0, 1], affine[1, 1]))
     ways = {"mirrored": area < 0, "turned": abs(turn) > 3, "scaled": abs(abs(area) - 1) > 0.08}
     return ", ".join(way for way, applies in ways.items() if applies) or "plain"
+
+
+def lean_of(luma: np.ndarray, one: np.ndarray, other: np.ndarray) -> float:
+    """Above zero if `one` looks like the copy: it meets its surroundings at a harder step."""
+    edges = np.log(4 + np.hypot(cv2.Sobel(luma, -1, 1, 0), cv2.Sobel(luma, -1, 0, 1)))
+    return _along_outline(edges, one) - _along_outline(edges, other)
 
 
 def _along_outline(plane: np.ndarray, region: np.ndarray) -> float:

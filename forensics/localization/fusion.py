@@ -12,29 +12,45 @@ from forensics.localization.regions import blur, resize
 from forensics.localization.snapping import snap
 
 CONVINCING = 0.5
-# One unit of JPEG log odds is worth this much of the step along a copy's outline.
-_JPEG_SAY = 0.15
+# Log odds that the marked end is the copy: for its harder outline, and a unit of each cue's odds.
+_LEAN, _SAYS = 5.0, {"patchwork": 1.0, "jpeg_history": 0.75}
+_SURE_OF_THE_END = 0.7
+_WORTH_DRAWING = 0.12
 _LAYER_SIDE = 320
+
+
+def _mean_odds(witness: Reading, region: np.ndarray) -> float:
+    inside = resize(region, witness.odds.shape)
+    return float((witness.odds * inside).sum() / (inside.sum() + 1e-9))
 
 
 def weigh(readings: dict[str, Reading]) -> dict[str, float]:
     """For each cue, the chance that its region is an alteration. The likeliest comes first."""
     chances = {
-        name: CUES[name].chance(reading.strength) if reading.region.any() else 0.0
+        name: CUES[name].chance(reading) if reading.region.any() else 0.0
         for name, reading in readings.items()
     }
     return dict(sorted(chances.items(), key=lambda item: -item[1]))
 
 
-def tell_copy_from_source(copy: Reading, jpeg: Reading) -> Reading:
-    """Of two matching regions, the one that lacks the photo's JPEG history is the copy."""
-    if copy.twin is None or not (copy.twin.any() and copy.region.any()):
+def tell_copy_from_source(copy: Reading, readings: dict[str, Reading]) -> Reading:
+    """Of two matching regions, the copy is the one that the other cues suspect more."""
+    if copy.twin is None or "lean" not in copy.measures:
         return copy
-    odds = resize(jpeg.odds, copy.region.shape)
-    surplus = odds[copy.twin > 0.5].mean() - odds[copy.region > 0.5].mean()
-    if _JPEG_SAY * surplus > copy.measures["lean"]:
-        return dataclasses.replace(copy, region=copy.twin, twin=copy.region)
-    return copy
+    odds = _LEAN * copy.measures["lean"] + sum(
+        say * (_mean_odds(readings[name], copy.region) - _mean_odds(readings[name], copy.twin))
+        for name, say in _SAYS.items()
+    )
+    region, twin = (copy.twin, copy.region) if odds < 0 else (copy.region, copy.twin)
+    measures = copy.measures | {"lean": abs(odds) / _LEAN}
+    return dataclasses.replace(copy, measures=measures, region=region, twin=twin)
+
+
+def _marked(reading: Reading) -> np.ndarray:
+    """Its region; and its twin too, unless it is clear which of them is the copy."""
+    if reading.twin is None or _LEAN * reading.measures.get("lean", 1) >= _SURE_OF_THE_END:
+        return reading.region
+    return np.maximum(reading.region, resize(reading.twin, reading.region.shape))
 
 
 def draw_mask(
@@ -45,8 +61,10 @@ def draw_mask(
     # Where cues find the same thing, the one with the finest outline draws it.
     marked.sort(key=lambda name: readings[name].slack)
     mask = np.zeros(canvas.shape[:2], bool)
-    for name in marked or list(chances)[:1]:
-        region = resize(readings[name].region, canvas.shape) > 0.5
+    # Short of a real lead, the network's guess is the likeliest to be in the right place.
+    best = next(iter(chances))
+    for name in marked or [best if chances[best] >= _WORTH_DRAWING else "patchwork"]:
+        region = resize(_marked(readings[name]), canvas.shape) > 0.5
         if region.any() and not _repeats(region, mask):
             mask |= snap(region, canvas, max(1, round(readings[name].slack * scale)))
     return mask
@@ -77,8 +95,8 @@ def draw_heat(
 ) -> np.ndarray:
     """Bytes shaped as `mask`: brightest inside it, and shaded by each cue's local evidence."""
     coarse = tuple(-(-side // 4) for side in mask.shape)
-    shading = sum(
-        np.sqrt(chances[name]) * _local(found, coarse) for name, found in readings.items()
+    shading = np.sum(
+        [np.sqrt(chances[name]) * _local(readings[name], coarse) for name in readings], axis=0
     )
     # Square roots keep weak leads visible and ordered within a byte.
     peak = np.sqrt(max(chances.values()))

@@ -5,20 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from forensics.kernels.opencv import cv2
 from forensics.localization import fusion, wording
-from forensics.localization.cues import read_cues
 from forensics.localization.evidence import Evidence
+from forensics.localization.gathering import Gathered, gather
 from forensics.localization.regions import resize, shrink_to
 from forensics.photos.limits import MIN_SIDE, checked_pixels
 from forensics.verdicts import INCONCLUSIVE, NOTHING_FOUND, SPLICED
 
-VERSION = 3
+VERSION = 4
 # From this score up to `fusion.CONVINCING`, the verdict is inconclusive.
 DOUBTFUL = 0.3
+_SCREEN = 0.3  # With so much drawn around it, a photo was scaled to fit.
 # Cues read the photo itself; only the maps of a larger one are drawn at this size and enlarged.
 _CANVAS_PIXELS = 2_000_000
-_LEAST_DETAIL = 0.002  # The share of pixels that must differ from their neighbours.
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,10 @@ class Finding:
         verdict: `spliced`, `nothing_found` or `inconclusive`.
         score: From 0 to 1; higher is more suspect.
         cues: What each cue found, the most convincing first.
-        obstacle: Why the photo could not be examined at all, if so.
+        obstacle: Why the photo could not be examined, or is too processed for finding nothing
+            to mean anything.
         layers: The map of each cue that applied: small, uint8 and spanning the photo.
+        is_framed: Whether bars, a frame or captions were left out.
     """
 
     verdict: str
@@ -41,6 +42,7 @@ class Finding:
     small_heatmap: np.ndarray
     small_mask: np.ndarray
     layers: dict[str, np.ndarray]
+    is_framed: bool = False
 
     @cached_property
     def heatmap(self) -> np.ndarray:
@@ -63,7 +65,8 @@ class Finding:
             return (self.obstacle,)
         signs = [] if self.verdict == NOTHING_FOUND else wording.signs(self.cues, orientation)
         caveats = [] if self.verdict == SPLICED else [wording.NO_PROOF]
-        return (*signs, *wording.obstacles(self.cues), *caveats)
+        scope = [wording.WITHIN_FRAME] * self.is_framed
+        return (*signs, *scope, *wording.obstacles(self.cues), *caveats)
 
 
 def locate(pixels: np.ndarray) -> Finding:
@@ -80,30 +83,42 @@ def locate(pixels: np.ndarray) -> Finding:
         return _no_answer(
             pixels, f"The photo is under {MIN_SIDE} px on a side: too small to judge."
         )
-    canvas = shrink_to(checked_pixels(pixels), _CANVAS_PIXELS)
-    if _is_flat(canvas):
-        return _no_answer(pixels, "The photo is flat: it has no noise or detail to examine.")
-    readings = read_cues(pixels)
-    readings["copy_move"] = fusion.tell_copy_from_source(
-        readings["copy_move"], readings["jpeg_history"]
-    )
-    chances = fusion.weigh(readings)
+    return concluded(gather(checked_pixels(pixels)), pixels)
+
+
+def concluded(gathered: Gathered, pixels: np.ndarray) -> Finding:
+    if gathered.conditions.obstacle:
+        return _no_answer(pixels, gathered.conditions.obstacle)
+    readings = {
+        name: fusion.tell_copy_from_source(reading, gathered.readings)
+        for name, reading in gathered.readings.items()
+    }
+    chances, canvas = fusion.weigh(readings), shrink_to(pixels, _CANVAS_PIXELS)
     mask = fusion.draw_mask(readings, chances, canvas, len(canvas) / len(pixels))
     heat, score = fusion.draw_heat(readings, chances, mask), max(chances.values())
     cues = tuple(Evidence.of(name, readings[name], chance) for name, chance in chances.items())
+    doubt = "" if score >= DOUBTFUL else _doubt(gathered)
+    verdict = SPLICED if score >= fusion.CONVINCING else NOTHING_FOUND
+    verdict = INCONCLUSIVE if doubt or DOUBTFUL <= score < fusion.CONVINCING else verdict
     layers = fusion.draw_layers(readings, mask.shape)
-    return Finding(_verdict(score), score, cues, "", pixels.shape[:2], heat, mask, layers)
+    return Finding(
+        verdict,
+        score,
+        cues,
+        doubt,
+        pixels.shape[:2],
+        heat,
+        mask,
+        layers,
+        gathered.framing.is_framed,
+    )
 
 
-def _verdict(score: float) -> str:
-    if score >= fusion.CONVINCING:
-        return SPLICED
-    return INCONCLUSIVE if score >= DOUBTFUL else NOTHING_FOUND
-
-
-def _is_flat(pixels: np.ndarray) -> bool:
-    steps = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    return int(np.count_nonzero(steps)) < _LEAST_DETAIL * pixels.size
+def _doubt(gathered: Gathered) -> str:
+    """Why finding nothing would mean nothing."""
+    if gathered.conditions.is_worn:
+        return wording.WORN
+    return wording.FRAMED if gathered.framing.graphics >= _SCREEN else ""
 
 
 def _no_answer(pixels: np.ndarray, obstacle: str) -> Finding:

@@ -23,7 +23,7 @@ class Placement(NamedTuple):
     rigid: bool  # Only shifted, and perhaps mirrored.
 
 
-class _Matches(NamedTuple):
+class Matches(NamedTuple):
     starts: np.ndarray
     ends: np.ndarray
     twists: np.ndarray  # scale × exp(i × angle)
@@ -41,12 +41,12 @@ def propose_placements(luma: np.ndarray) -> list[Placement] | None:
     levels = [few, *(find_keypoints(luma, int(count / 3 / size**2), size) for size in _SIZES)]
     any_size = Keypoints(*map(np.concatenate, zip(*levels, strict=True)))
     return [
-        *_agreeing(_match(upright, upright), slack=0.0, fewest=3, most=3),
-        *_agreeing(_match(few.turned(), any_size.turned()), slack=0.18, fewest=4, most=2),
+        *agreeing(_match(upright, upright), slack=0.0, fewest=3, most=3),
+        *agreeing(_match(few.turned(), any_size.turned()), slack=0.18, fewest=4, most=2),
     ]
 
 
-def _match(these: Keypoints, those: Keypoints) -> _Matches:
+def _match(these: Keypoints, those: Keypoints) -> Matches:
     """Each keypoint's best likeness elsewhere, keeping those that beat the runner-up clearly."""
     # Mirroring negates the imaginary parts, so two half-size products cover both ways round.
     even, odd, other_even, other_odd = (
@@ -65,7 +65,7 @@ def _match(these: Keypoints, those: Keypoints) -> _Matches:
     mirrored = (odd[kept] * other_odd.T[partners]).sum(axis=1) < 0
     frames = these.frames[kept]
     twists = those.frames[partners] / np.where(mirrored, frames.conj(), frames)
-    return _Matches(these.places[kept], those.places[partners], twists, mirrored)
+    return Matches(these.places[kept], those.places[partners], twists, mirrored)
 
 
 @kernel(fastmath=True)
@@ -98,7 +98,7 @@ def _pick_partners(
         doubts[row] = (1.001 - best) / (1.001 - runner_up)
 
 
-def _agreeing(matches: _Matches, slack: float, fewest: int, most: int) -> list[Placement]:
+def agreeing(matches: Matches, slack: float, fewest: int, most: int) -> list[Placement]:
     """The largest groups of matches that move together, to within `slack` of their spread."""
     starts, ends, twists, mirrored = matches
     spread = starts - starts[:, None]

@@ -1,6 +1,6 @@
 """What every cue returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -75,6 +75,7 @@ class Cue:
         slope: With `intercept`, turns a strength into the chance that `locate` gives the region:
             the log odds are `intercept + slope × log(1 + strength)`. By default, a strength of
             about 19 is an even chance.
+        weights: More terms of those log odds: a weight for any of its `measures`.
     """
 
     examine: Callable[[np.ndarray], Reading]
@@ -82,13 +83,15 @@ class Cue:
     version: int = 1
     slope: float = 2.0
     intercept: float = -6.0
+    weights: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def summary_names(self) -> tuple[str, ...]:
         return ("log_strength", "share", *self.measures)
 
-    def chance(self, strength: float) -> float:
-        return float(expit(self.intercept + self.slope * np.log1p(strength)))
+    def chance(self, reading: Reading) -> float:
+        shift = sum(by * reading.measures.get(name, 0.0) for name, by in self.weights.items())
+        return float(expit(self.intercept + self.slope * np.log1p(reading.strength) + shift))
 
     def summary(self, reading: Reading) -> list[float]:
         measures = (reading.measures.get(name, 0.0) for name in self.measures)

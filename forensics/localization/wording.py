@@ -9,6 +9,9 @@ from forensics.localization.fusion import CONVINCING
 from forensics.photos.orientation import on_stored_grid
 
 NO_PROOF = "No cue found a convincing sign of alteration. That does not prove the photo authentic."
+WITHIN_FRAME = "Bars, a frame or captions at the edge were left out."
+WORN = "The photo was strongly compressed, as messengers do, which erases the signs of most edits."
+FRAMED = "The photo was fitted into a screen or a frame, which erases the signs of most edits."
 _WORTH_MENTIONING = 0.1
 _PLACES = np.array([
     ["top left", "top", "top right"],
@@ -19,7 +22,10 @@ _PLACES = np.array([
 
 def signs(cues: Sequence[Evidence], orientation: int) -> list[str]:
     """A sentence for each cue that has something to say. `orientation` is EXIF's."""
-    return [_sign(found, orientation) for found in cues if found.chance >= _WORTH_MENTIONING]
+    telling = [found for found in cues if found.chance >= _WORTH_MENTIONING]
+    # Two cues look for copies, and the surer speaks for both.
+    echoes = [found for found in telling if found.twin][1:]
+    return [_sign(found, orientation) for found in telling if found not in echoes]
 
 
 def obstacles(cues: Sequence[Evidence]) -> list[str]:

@@ -132,3 +132,15 @@ def test_skipped_files_are_named(run):
     summary = run.locate("in", "out")
     assert [Path(file["path"]).name for file in summary["skipped_files"]] == ["claim.pdf"]
     assert "claim.pdf" in Path(summary["report"]).read_text()
+
+
+def test_exported_edits_come_with_masks_that_locate_is_scored_on(run, cameras):
+    pd.DataFrame({"path": sorted(cameras.rglob("*.jpg"))[:3], "label": "any"}).to_csv("hosts.csv")
+    summary = run.augment("hosts.csv", "original,paste+jpeg92,retext", "rlrn", export="edited")
+    exported = pd.read_csv(summary["export"], keep_default_na=False)
+    assert exported.label.value_counts().to_dict() == {"spliced": 6, "authentic": 3}
+    assert ((exported["mask"] != "") == (exported.label == "spliced")).all()
+    pasted = exported[exported.donor != ""]
+    assert len(pasted) == 3 and (pasted.donor != pasted.parent).all()
+    scores = run.locate(summary["export"], "out")
+    assert scores["masks"] == 6 and scores["pixel_f1"] > 0.5

@@ -113,6 +113,17 @@ def test_resizing_is_noted_and_accuses_nothing():
     assert (resampling(original()), resampling(larger)) == (Outcome.PASSED, Outcome.NOTED)
 
 
+def test_a_screenshot_shows_in_the_pixels_and_accuses_no_camera():
+    def on_a_screen(image):
+        screen = Image.new("RGB", (384, 640))
+        screen.paste(image, (0, 190))
+        return screen
+
+    capture = saved(original(), "PNG", on_a_screen, exif=b"")
+    assert history(capture, with_pixels=True).reason.endswith("as in a screenshot.")
+    assert "Screenshot" not in signs(saved(original(), "PNG", on_a_screen))
+
+
 def png_with(key, text, **options):
     notes = PngImagePlugin.PngInfo()
     notes.add_text(key, text, **options)

@@ -16,20 +16,31 @@ def box(left, right):
 
 @pytest.mark.parametrize("cue", CUES)
 def test_more_strength_is_more_suspect(cue):
-    weak, strong = (fusion.weigh({cue: Reading(size, region=box(0, 9))})[cue] for size in (1, 1e4))
+    measures = {"chances": 9.0, "fall": 2.0}
+    weak, strong = (CUES[cue].chance(Reading(size, measures, box(0, 9))) for size in (1, 1e6))
     assert weak < 0.1 < 0.9 < strong
 
 
-def test_jpeg_history_settles_which_of_two_matches_is_the_copy():
+@pytest.mark.parametrize("witness", ["jpeg_history", "patchwork"])
+def test_other_cues_settle_which_of_two_matches_is_the_copy(witness):
     copy = Reading(500, {"lean": 0.1}, region=box(8, 40), twin=box(80, 112))
-    assert fusion.tell_copy_from_source(copy, Reading()).region is copy.region
-    assert fusion.tell_copy_from_source(copy, Reading(odds=3 * box(80, 112))).region is copy.twin
+    silent = {"jpeg_history": Reading(), "patchwork": Reading()}
+    assert fusion.tell_copy_from_source(copy, silent).region is copy.region
+    told = fusion.tell_copy_from_source(copy, silent | {witness: Reading(odds=3 * box(80, 112))})
+    assert told.region is copy.twin
+
+
+@pytest.mark.parametrize(("lean", "ends"), [(0.01, [True, True]), (0.5, [True, False])])
+def test_both_ends_of_a_copy_are_marked_unless_one_is_clearly_the_copy(lean, ends):
+    copy = Reading(500, {"lean": lean}, region=box(8, 40), twin=box(80, 112), slack=1)
+    mask = fusion.draw_mask({"twins": copy}, {"twins": 0.9}, np.zeros((64, 128, 3), np.uint8), 1)
+    assert mask[32, [24, 96]].tolist() == ends
 
 
 def test_convincing_cues_add_their_regions_and_weak_ones_do_not():
-    regions = {"seams": box(4, 30), "copy_move": box(50, 76), "noise": box(96, 122)}
+    regions = {"seams": box(4, 30), "copy_move": box(50, 76), "twins": box(96, 122)}
     readings = {name: Reading(region=region, slack=1) for name, region in regions.items()}
-    chances = {"seams": 0.9, "copy_move": 0.6, "noise": 0.4}
+    chances = {"seams": 0.9, "copy_move": 0.6, "twins": 0.4}
     mask = fusion.draw_mask(readings, chances, np.zeros((64, 128, 3), np.uint8), 1)
     assert mask[32, [17, 63, 109]].tolist() == [True, True, False]
 

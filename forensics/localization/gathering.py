@@ -1,0 +1,50 @@
+"""Find the photo in a picture, see what it has been through, and run the cues that suit."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from forensics.localization.conditions import Conditions, conditions_of
+from forensics.localization.cues import CUES, OURS, read_cue
+from forensics.localization.framing import Framing, framing_of
+from forensics.localization.reading import Reading
+from forensics.localization.windows import in_windows, laid_back, within
+
+_DRAWN = "The picture is text or graphics, with no photo in it to examine."
+_REPEATS = "in print, letters and words repeat of themselves"
+_IN_PRINT = {"twins": _REPEATS, "copy_move": _REPEATS, "seams": "in print, every edge is a cut one"}
+# `copy_move` is for small, busy photos. In a larger one it finds nothing that `twins` does not.
+_MOST_FOR_COPY_MOVE = 4_000_000
+
+
+@dataclass(frozen=True)
+class Gathered:
+    conditions: Conditions
+    framing: Framing
+    readings: dict[str, Reading] = field(default_factory=dict)  # none, if there is an obstacle
+
+
+def gather(pixels: np.ndarray) -> Gathered:
+    framing = framing_of(pixels)
+    photo = within(pixels, framing.box)
+    conditions = conditions_of(photo)
+    if framing.is_drawn and not conditions.is_flat:
+        conditions = Conditions(_DRAWN)
+    if conditions.obstacle:
+        return Gathered(conditions, framing)
+    is_large = photo.shape[0] * photo.shape[1] > _MOST_FOR_COPY_MOVE
+    readings = {
+        name: laid_back(_read(name, photo, conditions), framing.box, pixels.shape)
+        for name in CUES
+        if not (is_large and name == "copy_move")
+    }
+    return Gathered(conditions, framing, readings)
+
+
+def _read(name: str, photo: np.ndarray, conditions: Conditions) -> Reading:
+    if conditions.is_print and name in _IN_PRINT:
+        return Reading(obstacle=_IN_PRINT[name])
+    if name == "twins":  # It reduces the photo for itself, and a copy may lie far from its source.
+        return OURS[name].examine(photo)
+    return in_windows(partial(read_cue, name), photo)
