@@ -8,6 +8,8 @@ from forensics.errors import UsageError
 
 def with_donors(photos: pd.DataFrame) -> pd.DataFrame:
     """Each photo gets the next of its group. Those that are alone are first paired into groups."""
+    if photos.empty:
+        return photos.assign(donor="", donor_sha256="")
     if len(photos) == 1:
         raise UsageError("A paste needs another photo to cut from. Give a source with two or more.")
     photos = photos.sort_values("sha256")

@@ -86,6 +86,16 @@ def _export(
     return rows
 
 
+def _try_decoding(path: str, sha256: str) -> None:
+    decode(surveyed_bytes(path, sha256), path)
+
+
+def _damaged(runner: Runner, photos: pd.DataFrame) -> dict[int, str]:
+    """Found before donors are chosen, since a damaged donor would fail its sound host."""
+    job = Job("Checking donors", _try_decoding)
+    return runner.gather(job, photos[["path", "sha256"]], pixel_counts(photos))[1]
+
+
 def _earlier_exports(folder: str) -> Iterator[pd.DataFrame]:
     """Their files stay, so they stay in the manifest."""
     if files.exists(path := f"{folder}/{MANIFEST}"):
@@ -102,12 +112,14 @@ def export_variants(
     sound, owned = sound.assign(donor="", donor_sha256=""), [MANIFEST]
     if any(map(has_edit, variants)):
         owned += [_MASKS, SPLICED]
-        sound = with_donors(sound) if any("paste" in name for name in variants) else sound
+    errors: dict[int, str] = {}
+    if any("paste" in name for name in variants):
+        errors = _damaged(runner, sound)
+        sound = with_donors(sound.drop(list(errors)))
     folder = outputs.claim_folder(out, [*owned, *map(_label_folder, sound.label.unique())])
     job = Job("Exporting variants", partial(_export, folder, tuple(variants)))
     columns = sound[["path", "sha256", "label", "group", "donor", "donor_sha256"]]
     tables = [pd.DataFrame(columns=_COLUMNS + _OF_EDITS, dtype="str")]
-    errors: dict[int, str] = {}
     for outcome in runner.run(job, columns, pixel_counts(sound)):
         rows = [row for photo in outcome.result for row in photo]
         tables.append(pd.DataFrame(rows, columns=_COLUMNS + _OF_EDITS, dtype="str"))
