@@ -42,7 +42,7 @@ class Kept:
     def of(cls, data: bytes, pixels: np.ndarray) -> "Kept":
         finding = locate(pixels)
         # A best lead tinted red would be taken for a finding.
-        shown = finding.small_heatmap * np.uint8(finding.verdict != NOTHING_FOUND)
+        shown = finding.small_heatmap * np.uint8(has_signs(finding))
         tinted = np.frombuffer(overlay(data, pixels, shown), np.uint8)
         boxes = [spot.box for _, spot in suspect_spots(finding)]
         return cls(finding, view_of(data, pixels, boxes), tinted, {})
@@ -58,14 +58,30 @@ class Kept:
         }
 
 
+def has_signs(finding: Finding) -> bool:
+    """Not so where a photo is inconclusive only because it is too processed to show any."""
+    return finding.score >= DOUBTFUL
+
+
 def suspect_spots(finding: Finding) -> list[tuple[str, Spot]]:
-    """The places to look at, with a caption each. Both ends of a copy come first."""
-    if finding.verdict == NOTHING_FOUND or not finding.cues:
-        return []
+    """The places to look at, with a caption each. What the reason speaks of comes first."""
     telling = [each for each in finding.cues if each.chance >= DOUBTFUL and each.spots]
-    if copy := next((each for each in telling if each.twin), None):
-        return [("Copy: one end", copy.spots[0]), ("Copy: other end", copy.twin[0])]
-    return [("Suspect region", spot) for spot in (telling or finding.cues)[0].spots]
+    if not telling:
+        return []
+    copy = next((each for each in telling if each.twin), None)
+    ends = [("Copy: one end", copy.spots[0]), ("Copy: other end", copy.twin[0])] if copy else []
+    # Other cues often find one end of a copy too.
+    apart = [
+        ("Suspect region", spot)
+        for spot in telling[0].spots
+        if telling[0] is not copy and not any(_overlap(spot, end) for _, end in ends)
+    ]
+    return apart + ends
+
+
+def _overlap(one: Spot, other: Spot) -> bool:
+    starts, stops = np.maximum(one.box, other.box)[:2], np.minimum(one.box, other.box)[2:]
+    return bool((starts < stops).all())
 
 
 class Findings(NamedTuple):
@@ -76,7 +92,10 @@ class Findings(NamedTuple):
 
     @classmethod
     def of(cls, store: str) -> "Findings":
-        cues = [(name, cue.version, cue.slope, cue.intercept) for name, cue in CUES.items()]
+        cues = [
+            (name, cue.version, cue.slope, cue.intercept, sorted(cue.weights.items()))
+            for name, cue in CUES.items()
+        ]
         method = repr((VERSION, VIEW_VERSION, DECODING_VERSION, MAJOR_VERSION, cues)).encode()
         return cls(store, f"locate-{hashlib.sha256(method).hexdigest()[:12]}")
 

@@ -19,7 +19,7 @@ def pixel_checks(traces: Traces, claims: Claims) -> Iterator[Check]:
         "Screenshot",
         traces.is_framed or traces.is_drawn,
         f"the picture {look}, as in a screenshot",
-        "it has no bars, frame or drawn parts",
+        "no plain bars, frame or drawn parts were recognised",
         # A camera can photograph a page, or a subject on a plain ground.
         Outcome.NOTED if claims.camera else Outcome.SIGN,
     )

@@ -10,7 +10,7 @@ from forensics.photos.orientation import on_stored_grid
 
 NO_PROOF = "No cue found a convincing sign of alteration. That does not prove the photo authentic."
 WITHIN_FRAME = "Bars, a frame or captions at the edge were left out."
-WORN = "The photo was strongly compressed, as messengers do, which erases the signs of most edits."
+WORN = "The photo is compressed enough to erase the signs of most edits, as messengers' copies are."
 FRAMED = "The photo was fitted into a screen or a frame, which erases the signs of most edits."
 _WORTH_MENTIONING = 0.1
 _PLACES = np.array([
@@ -45,4 +45,5 @@ def _sign(found: Evidence, orientation: int) -> str:
 
 def _place(spots: Sequence[Spot], orientation: int) -> str:
     names = on_stored_grid(_PLACES, orientation).ravel()
-    return " and the ".join(dict.fromkeys(names[spot.ninth] for spot in spots))
+    named = list(dict.fromkeys(names[spot.ninth] for spot in spots))
+    return " and the ".join(filter(None, [", the ".join(named[:-1]), *named[-1:]]))

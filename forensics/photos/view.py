@@ -12,7 +12,7 @@ from forensics.photos.header import open_image, orientation_of, stored_size
 from forensics.photos.orientation import Box, box_shown_upright, shown_upright
 from forensics.photos.preview import encoded, shrunk
 
-VIEW_VERSION = 1
+VIEW_VERSION = 2
 _THUMBNAIL, _PICTURE = 112, 720  # longer sides
 _PICTURE_BYTES = 30_000
 _DETAIL_SIDES = 256, 640  # the least and the most

@@ -11,7 +11,6 @@ from forensics.photos.orientation import Box, box_shown_upright
 from forensics.photos.preview import shrunk
 from forensics.photos.view import View, webp
 from forensics.reports.pages import data_url
-from forensics.verdicts import NOTHING_FOUND
 
 if TYPE_CHECKING:
     from forensics.extraction.examination import Examiner
@@ -65,10 +64,10 @@ def _title(cue: str) -> str:
 
 
 def _with_finding(kept: "Kept") -> Sheet:
-    from forensics.extraction.findings import suspect_spots
+    from forensics.extraction.findings import has_signs, suspect_spots
 
     finding, turn = kept.finding, kept.view.orientation
-    is_suspect = finding.verdict != NOTHING_FOUND and bool(finding.cues)
+    is_suspect = has_signs(finding)
     maps = {"All cues": finding.small_heatmap} if is_suspect else {}
     maps |= {_title(cue): layer for cue, layer in finding.layers.items()}
     side = _LAYER_SIDES[is_suspect]
