@@ -90,7 +90,7 @@ def of_a_public_photo(
     pixels, truth = read_photo(path), None
     if mask:
         truth = resize(cv2.imread(mask, cv2.IMREAD_GRAYSCALE), pixels.shape) > 127
-    elif is_forged and name == "psbattles":
+    elif is_forged and host and name == "psbattles":
         truth = _difference(pixels, read_photo(host))
     yield Picture(name, "forged" * is_forged, pixels, truth)
     if name == "psbattles":

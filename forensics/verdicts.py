@@ -9,3 +9,6 @@ AUTHENTIC = "authentic"  # Known of a training photo; pixels cannot show it of a
 CAMERA_LIKE = "camera_like"
 PROCESSED = "processed"
 GENERATED = "generated"
+
+# From this score of `locate` up to a convincing one, the signs are weak but worth a look.
+DOUBTFUL = 0.3

@@ -17,12 +17,12 @@ from forensics.extraction.survey import distinct, pixel_counts, surveyed_bytes, 
 from forensics.kernels.opencv import MAJOR_VERSION
 from forensics.localization.cues import CUES
 from forensics.localization.evidence import Spot
-from forensics.localization.locate import DOUBTFUL, VERSION, Finding, locate
+from forensics.localization.locate import VERSION, Finding, locate
 from forensics.photos.decode import DECODING_VERSION, decode
 from forensics.photos.preview import encoded, overlay
 from forensics.photos.view import VIEW_VERSION, View, view_of
 from forensics.store.keyed import read_keyed, write_keyed
-from forensics.verdicts import NOTHING_FOUND
+from forensics.verdicts import DOUBTFUL, NOTHING_FOUND
 
 MAPS = "maps"
 PICTURES = {"heatmap": "heatmap.png", "mask": "mask.png", "overlay": "overlay.jpg"}

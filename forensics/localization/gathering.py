@@ -6,7 +6,9 @@ from functools import partial
 import numpy as np
 
 from forensics.localization.conditions import Conditions, conditions_of
-from forensics.localization.cues import CUES, OURS, read_cue
+from forensics.localization.cues import CUES, read_cue
+from forensics.localization.excuses import excuse
+from forensics.verdicts import DOUBTFUL
 from forensics.localization.framing import Framing, framing_of
 from forensics.localization.reading import Reading
 from forensics.localization.windows import in_windows, laid_back, within
@@ -45,6 +47,7 @@ def gather(pixels: np.ndarray) -> Gathered:
 def _read(name: str, photo: np.ndarray, conditions: Conditions) -> Reading:
     if conditions.is_print and name in _IN_PRINT:
         return Reading(obstacle=_IN_PRINT[name])
-    if name == "twins":  # It reduces the photo for itself, and a copy may lie far from its source.
-        return OURS[name].examine(photo)
-    return in_windows(partial(read_cue, name), photo)
+    # `twins` reduces the photo for itself, and a copy may lie far from its source.
+    lead = read_cue(name, photo) if name == "twins" else in_windows(partial(read_cue, name), photo)
+    reason = CUES[name].chance(lead) >= DOUBTFUL and excuse(name, lead, photo)
+    return Reading(obstacle=reason) if reason else lead

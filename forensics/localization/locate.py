@@ -10,11 +10,9 @@ from forensics.localization.evidence import Evidence
 from forensics.localization.gathering import Gathered, gather
 from forensics.localization.regions import resize, shrink_to
 from forensics.photos.limits import MIN_SIDE, checked_pixels
-from forensics.verdicts import INCONCLUSIVE, NOTHING_FOUND, SPLICED
+from forensics.verdicts import DOUBTFUL, INCONCLUSIVE, NOTHING_FOUND, SPLICED
 
 VERSION = 4
-# From this score up to `fusion.CONVINCING`, the verdict is inconclusive.
-DOUBTFUL = 0.3
 _SCREEN = 0.3  # With so much drawn around it, a photo was scaled to fit.
 # Cues read the photo itself; only the maps of a larger one are drawn at this size and enlarged.
 _CANVAS_PIXELS = 2_000_000
@@ -83,10 +81,10 @@ def locate(pixels: np.ndarray) -> Finding:
         return _no_answer(
             pixels, f"The photo is under {MIN_SIDE} px on a side: too small to judge."
         )
-    return concluded(gather(checked_pixels(pixels)), pixels)
+    return _concluded(gather(checked_pixels(pixels)), pixels)
 
 
-def concluded(gathered: Gathered, pixels: np.ndarray) -> Finding:
+def _concluded(gathered: Gathered, pixels: np.ndarray) -> Finding:
     if gathered.conditions.obstacle:
         return _no_answer(pixels, gathered.conditions.obstacle)
     readings = {
@@ -100,18 +98,8 @@ def concluded(gathered: Gathered, pixels: np.ndarray) -> Finding:
     doubt = "" if score >= DOUBTFUL else _doubt(gathered)
     verdict = SPLICED if score >= fusion.CONVINCING else NOTHING_FOUND
     verdict = INCONCLUSIVE if doubt or DOUBTFUL <= score < fusion.CONVINCING else verdict
-    layers = fusion.draw_layers(readings, mask.shape)
-    return Finding(
-        verdict,
-        score,
-        cues,
-        doubt,
-        pixels.shape[:2],
-        heat,
-        mask,
-        layers,
-        gathered.framing.is_framed,
-    )
+    maps = heat, mask, fusion.draw_layers(readings, mask.shape)
+    return Finding(verdict, score, cues, doubt, pixels.shape[:2], *maps, gathered.framing.is_framed)
 
 
 def _doubt(gathered: Gathered) -> str:

@@ -38,7 +38,7 @@ def _run(measures: np.ndarray) -> np.ndarray:
         return _network().forward()[0, 0, :rows, :columns].copy()
 
 
-def block_odds(pixels: np.ndarray) -> np.ndarray:
+def _block_odds(pixels: np.ndarray) -> np.ndarray:
     """Each 8 px block's log odds of having been replaced."""
     measures = measure_blocks(pixels)
     turns = range(1 if measures[0].size > _FEW_BLOCKS else 4)
@@ -46,16 +46,12 @@ def block_odds(pixels: np.ndarray) -> np.ndarray:
     # A lamp or a window that burnt out is as blank as any fill.
     light = measures[NAMES.index("brightness")]
     is_burnt = light > min(_BURNT, max(light.max() - 0.2, np.median(light) + _GLARING))
-    return odds - np.clip(odds + 1, 0, 3) * np.minimum(
-        3 * blur(is_burnt.astype(np.float32), 2.0), 1
-    )
+    glare = np.minimum(3 * blur(is_burnt.astype(np.float32), 2.0), 1)
+    return odds - np.clip(odds + 1, 0, 3) * glare
 
 
 def examine(pixels: np.ndarray) -> Reading:
-    return reading_of(block_odds(pixels), pixels.shape)
-
-
-def reading_of(odds: np.ndarray, shape: tuple[int, ...]) -> Reading:
+    odds, shape = _block_odds(pixels), pixels.shape
     smooth = blur(odds, 1.5)
     peak = float(smooth.max())
     # With nothing likelier than not, the best lead is still outlined.

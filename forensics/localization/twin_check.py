@@ -162,6 +162,7 @@ def _overall(
     slips = ((0, 4), (4, 0), (3, 3), (3, -3))
     onto_itself = (np.linalg.inv(frame) @ affine @ frame)[:2]
     overlap = cv2.warpAffine(inside, onto_itself, region.shape[::-1])[region].mean()
+    hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(inside)))
     is_mirror = np.linalg.det(affine) < 0
     return {
         "size": np.log(region.sum() * frame[0, 0] ** 2),
@@ -173,8 +174,7 @@ def _overall(
         # A pattern, or a row of like things, leads on to more of itself. A mirror always does.
         "apart": 1 - overlap,
         "repeats": 0 if is_mirror else max(others),
-        "solidity": region.sum()
-        / cv2.contourArea(cv2.convexHull(cv2.findNonZero(inside))).__add__(9),
+        "solidity": region.sum() / (hull + 9),
     }
 
 
@@ -191,12 +191,9 @@ def _finely(
     side = int(np.clip(2 * np.sqrt(region.sum()) * frame[0, 0], 32, _FINE_SIDE))
     close = scaling(1, *np.rint(middle - side / 2))
     to_close = (np.linalg.inv(close) @ frame)[:2]
-    within = (
-        cv2.warpAffine(
-            (depth[1:-1, 1:-1] > min(3, depth.max() / 2)).view(np.uint8), to_close, (side, side)
-        )
-        > 0
-    )
+    core = depth[1:-1, 1:-1] > min(3, depth.max() / 2)
+    within = cv2.warpAffine(core.view(np.uint8), to_close, (side, side)) > 0
+    within[side // 2, side // 2] = True
     if frame[0, 0] > 1.3:
         affine = _refined(pyramid, affine, close, within, rigid)
     here, there = (_view(pyramid[:1], to, within.shape) for to in (close, affine @ close))
@@ -205,12 +202,10 @@ def _finely(
         _whitened(plane, 0.7, 0.003) for plane in (here, there)
     )
     has_noise = within & (energy > 0.01)
-    calm = has_noise & (
-        strength <= np.quantile(strength[has_noise] if has_noise.any() else 0, 0.35)
-    )
-    miss = cv2.blur(
-        (band * np.sqrt(strength + 0.003) - other_band * np.sqrt(other + 0.003)) ** 2, (5, 5)
-    )
+    calm = has_noise.copy()
+    calm[calm] = strength[calm] <= np.quantile(strength[calm] if calm.any() else 0, 0.35)
+    difference = band * np.sqrt(strength + 0.003) - other_band * np.sqrt(other + 0.003)
+    miss = cv2.blur(difference**2, (5, 5))
     return {
         "fine_likeness": np.arctanh(0.99 * _correlation(fine[within], other_fine[within])),
         "calm_likeness": np.arctanh(0.99 * _correlation(band[calm], other_band[calm])),

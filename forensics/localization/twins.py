@@ -26,11 +26,7 @@ _FINEST, _FOR_BLOBS, _FOR_SIFT = 3_200_000, 1_000_000, 450_000
 
 def examine(pixels: np.ndarray) -> Reading:
     luma = plane_of(pixels)
-    return reading_of(luma, candidates(luma), len(pixels) / len(luma))
-
-
-def reading_of(luma: np.ndarray, found: list[Twins], factor: float) -> Reading:
-    if not found:
+    if not (found := candidates(luma)):
         return Reading()
     best = max(found, key=lambda twins: log_odds(twins.measures))
     small = _reduced(luma, _MAP_PIXELS)[0]
@@ -44,7 +40,7 @@ def reading_of(luma: np.ndarray, found: list[Twins], factor: float) -> Reading:
         {**best.measures, "lean": abs(lean)},
         copy,
         twin=source,
-        slack=round(2 * factor * best.frame[0, 0]),
+        slack=round(2 * best.frame[0, 0] * len(pixels) / len(luma)),
         claim=f"is a {manner(best.affine[:2])} copy of another part of the photo",
     )
 
@@ -65,8 +61,12 @@ def _reduced(luma: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """A smaller plane, and the map from its pixels to those of `luma`."""
     factor = max(1, np.sqrt(luma.size / most))
     small = resize(luma, tuple(max(8, round(side / factor)) for side in luma.shape))
-    down, across = np.divide(luma.shape, small.shape)
-    return small, np.vstack([scaling(across)[0], scaling(down)[1], (0, 0, 1)])
+    return small, _enlargement(small.shape, luma.shape)
+
+
+def _enlargement(small: tuple[int, ...], large: tuple[int, ...]) -> np.ndarray:
+    down, across = np.divide(large, small)
+    return np.vstack([scaling(across)[0], scaling(down)[1], (0, 0, 1)])
 
 
 def _enlarged(placement: Placement, frame: np.ndarray) -> Placement:
@@ -108,9 +108,7 @@ def plane_of(pixels: np.ndarray) -> np.ndarray:
 
 def both_sides(twins: Twins, plane: tuple[int, ...], shape: tuple[int, ...]) -> list[np.ndarray]:
     """The region and what it matches, as maps of `shape` that span the plane."""
-    to_map = np.linalg.inv(
-        np.vstack([scaling(plane[1] / shape[1])[0], scaling(plane[0] / shape[0])[1], (0, 0, 1)])
-    )
+    to_map = np.linalg.inv(_enlargement(shape, plane))
     solid = fill_holes(twins.region).astype(np.float32)
     return [
         cv2.warpAffine(solid, (to_map @ to @ twins.frame)[:2], shape[::-1])

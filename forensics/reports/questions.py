@@ -9,7 +9,7 @@ import pandas as pd
 from forensics.records import Summary
 from forensics.reports import pages
 from forensics.tasks import task_named
-from forensics.verdicts import GENERATED, INCONCLUSIVE, PROCESSED, SPLICED, UNKNOWN
+from forensics.verdicts import DOUBTFUL, GENERATED, INCONCLUSIVE, PROCESSED, SPLICED, UNKNOWN
 
 SECOND_LOOK = 1  # the least concern for which a photo is put first
 NO_GROUP = "no group"
@@ -53,6 +53,8 @@ def history(verdicts: pd.Series, reasons: pd.Series, cameras: pd.Series) -> Ques
 def edits(verdicts: pd.Series, scores: pd.Series, reasons: pd.Series) -> Question:
     columns = [Column("Edits", "verdict", verdicts), Column("Score", "number", scores)]
     concern = _scale(verdicts, {SPLICED: 3, INCONCLUSIVE: 1}) + 0.4 * scores.fillna(0)
+    # A photo that is only too processed to judge has nothing for a second look to find.
+    concern -= 0.5 * ((verdicts == INCONCLUSIVE) & (scores < DOUBTFUL))
     return Question("questions/edits", "Edits", columns, reasons, concern)
 
 
