@@ -1,6 +1,6 @@
 """Score `locate` on real photos: python -m benchmarks.locate_accuracy FOLDER
 
-FOLDER holds casia1.csv, columbia.csv and cameras/. CASIA is scored on the half not used for design.
+FOLDER holds casia1.csv and columbia.csv. CASIA is scored on the half not used for design.
 """
 
 import argparse
@@ -38,7 +38,6 @@ def main() -> None:
     folder = parser.parse_args().folder
     casia = read_manifest(folder / "casia1.csv")
     casia = casia[~is_for_design(casia)]
-    cameras = sorted(map(str, folder.glob("cameras/**/*.jpg")))
     with tempfile.TemporaryDirectory() as scratch, started():
         work = Path(scratch)
         untouched = list(casia.path[casia.label == AUTHENTIC])
@@ -46,8 +45,6 @@ def main() -> None:
             "Columbia": read_manifest(folder / "columbia.csv"),
             **{f"CASIA, {name}": photos for name, photos in write_controls(casia, work).items()},
             "CASIA's authentic, re-saved at 60 to 100": _resaved(untouched, work / "casia"),
-            "Camera photos": pd.DataFrame({"path": cameras, "label": AUTHENTIC}),
-            "Camera photos, re-saved at 60 to 100": _resaved(cameras, work / "cameras"),
         }
         heading("Source", "Photos", *_FIGURES.values(), "Inconclusive")
         for name, photos in sources.items():

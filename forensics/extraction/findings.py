@@ -18,6 +18,8 @@ from forensics.kernels.opencv import MAJOR_VERSION
 from forensics.localization.cues import CUES
 from forensics.localization.evidence import Spot
 from forensics.localization.locate import VERSION, Finding, locate
+from forensics.localization.patchwork import NETWORK
+from forensics.localization.twins import WEIGHTS_FILE as TWINS_WEIGHTS
 from forensics.photos.decode import DECODING_VERSION, decode
 from forensics.photos.preview import encoded, overlay
 from forensics.photos.view import VIEW_VERSION, View, view_of
@@ -97,6 +99,7 @@ class Findings(NamedTuple):
             for name, cue in CUES.items()
         ]
         method = repr((VERSION, VIEW_VERSION, DECODING_VERSION, MAJOR_VERSION, cues)).encode()
+        method += NETWORK.read_bytes() + TWINS_WEIGHTS.read_bytes()  # Users may train them again.
         return cls(store, f"locate-{hashlib.sha256(method).hexdigest()[:12]}")
 
     def kept(self, sha256: str) -> Kept | None:

@@ -9,9 +9,10 @@ from forensics.localization.regions import resize, shrink_to, square
 
 _NOISELESS = 0.6  # mean curvature, in grey levels
 _LEAST_BACKDROP = 0.005  # of the photo
+_DRAWING = 0.4  # With this share of it noiseless, a picture is a screen's, or has few colours.
 _MOSTLY = 0.55
 _MOST_PIXELS = 26_000_000
-_DRAWN = "its one lead is the edge of a blank or drawn area"
+_DRAWN = "its one lead is the edge of a panel, or of a blank or drawn area"
 _PRINT = "its one lead is in print, where letters and words repeat of themselves"
 # Below this, what lies between the letters differs, as it would not in a copy.
 _SAME_PAPER = 1.9
@@ -20,7 +21,9 @@ _SAME_PAPER = 1.9
 def excuse(name: str, lead: Reading, photo: np.ndarray) -> str:
     """Why a cue's lead is no sign of an edit, if there is a reason."""
     if name == "seams":
-        return _DRAWN * _runs_along_a_backdrop(lead.region, _grey(photo, _MOST_PIXELS))
+        grey = _grey(photo, _MOST_PIXELS)
+        is_drawn = _has_blank_corners(grey) or _is_panel(lead.region)
+        return _DRAWN * (is_drawn or _runs_along_a_backdrop(lead.region, _blank_blocks(grey)))
     if name in ("twins", "copy_move") and lead.measures.get("calm_likeness", 0) < _SAME_PAPER:
         return _PRINT * _is_print(lead.region, _grey(photo, 2_000_000))
     return ""
@@ -30,18 +33,36 @@ def _grey(photo: np.ndarray, most: int) -> np.ndarray:
     return cv2.cvtColor(shrink_to(photo, most), cv2.COLOR_RGB2GRAY)
 
 
-def _runs_along_a_backdrop(region: np.ndarray, grey: np.ndarray) -> bool:
-    """A backdrop has no noise, and reaches the picture's edge: a blank corner, or a screen's own."""
-    shape = tuple(side // BLOCK for side in grey.shape)
+def _blank_blocks(grey: np.ndarray) -> np.ndarray:
     curvature = cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S), alpha=8)
-    is_blank = resize(curvature, shape) < 8 * _NOISELESS
+    return resize(curvature, tuple(side // BLOCK for side in grey.shape)) < 8 * _NOISELESS
+
+
+def _has_blank_corners(grey: np.ndarray) -> bool:
+    """As a photo has that was turned a little, and not cropped."""
+    return bool(np.ptp([np.rot90(grey, turn)[:4, :4] for turn in range(4)]) <= 2)
+
+
+def _is_panel(region: np.ndarray) -> bool:
+    """Whether it is cut off by straight lines that run right across, as in a collage."""
+    inside = region > 0.5
+    return any(np.mean(np.abs(inside.mean(axis) - 0.5) > 0.4) > 0.93 for axis in (0, 1)) and bool(
+        inside.mean() > 0.12
+    )
+
+
+def _runs_along_a_backdrop(region: np.ndarray, is_blank: np.ndarray) -> bool:
+    """A backdrop has no noise, and reaches the picture's edge, as a blank corner does."""
+    if is_blank.mean() > _DRAWING:
+        return True
     _, parts, stats, _ = cv2.connectedComponentsWithStats(is_blank.view(np.uint8))
     is_backdrop = np.zeros(len(stats), bool)
     is_backdrop[np.concatenate([parts[0], parts[-1], parts[:, 0], parts[:, -1]])] = True
     is_backdrop &= stats[:, cv2.CC_STAT_AREA] > _LEAST_BACKDROP * is_blank.size
-    # In a picture of few colours, every area is blank.
-    backdrop = is_blank & (is_backdrop[parts] | (is_blank.mean() > 0.3))
-    inside = (resize(region, shape) > 0.5).view(np.uint8)
+    backdrop, inside = (
+        is_blank & is_backdrop[parts],
+        (resize(region, is_blank.shape) > 0.5).view(np.uint8),
+    )
     outline = cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, square(1)) > 0
     near = cv2.dilate(backdrop.view(np.uint8), square(3))
     return bool(outline.any() and near[outline].mean() > _MOSTLY)

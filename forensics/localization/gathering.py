@@ -8,10 +8,10 @@ import numpy as np
 from forensics.localization.conditions import Conditions, conditions_of
 from forensics.localization.cues import CUES, read_cue
 from forensics.localization.excuses import excuse
-from forensics.verdicts import DOUBTFUL
 from forensics.localization.framing import Framing, framing_of
 from forensics.localization.reading import Reading
 from forensics.localization.windows import in_windows, laid_back, within
+from forensics.verdicts import DOUBTFUL
 
 _DRAWN = "The picture is text or graphics, with no photo in it to examine."
 _REPEATS = "in print, letters and words repeat of themselves"

@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 from skimage import data
 
 from forensics import read_photo
+from forensics.kernels.opencv import cv2
 from forensics.localization import windows
+from forensics.localization.conditions import conditions_of
 from forensics.localization.framing import framing_of
 from forensics.localization.locate import locate
 from forensics.photos.edits.kinds import change, untouched
@@ -71,3 +74,22 @@ def test_a_very_large_photo_is_read_in_windows(monkeypatch, shoot, overlap):
     finding = locate(np.hstack([shoot(5), forgery.forged]))
     assert finding.verdict == "spliced"
     assert overlap(finding.mask, np.pad(forgery.mask, ((0, 0), (384, 0)))) > 0.6
+
+
+def test_the_blank_corners_of_a_turned_photo_are_no_splice(save):
+    turned = Image.fromarray(data.coffee()).rotate(4, Image.Resampling.BICUBIC)
+    finding = locate(save(np.array(turned), 92))
+    assert finding.verdict != "spliced" and "blank or drawn" in " ".join(finding.evidence)
+
+
+def test_repeated_words_on_a_photographed_page_are_no_copy(save):
+    table = data.coffee()
+    table[20:380, 60:420] = np.tile(page((180, 360), np.random.default_rng(2)), (2, 1, 1))
+    noise = np.random.default_rng(0).normal(0, 3, table.shape)
+    photo = cv2.GaussianBlur(table * np.linspace(0.7, 0.95, 600)[:, None], (0, 0), 0.8) + noise
+    cues = {each.cue: each for each in locate(save(photo.clip(0).astype(np.uint8), 92)).cues}
+    assert "in print" in cues["copy_move"].obstacle and cues["twins"].chance < 0.5
+
+
+def test_a_dark_photo_is_not_taken_for_print():
+    assert not conditions_of(data.astronaut() // 12).is_print
