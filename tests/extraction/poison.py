@@ -8,9 +8,9 @@ import signal
 def dask_setup(worker):
     import numpy as np
 
-    from forensics.extraction import measure
+    from forensics.extraction import extract
 
-    decode = measure.decode
+    decode = extract.decode
 
     def poisoned(data, name):
         if name.endswith("crash.png"):
@@ -23,4 +23,4 @@ def dask_setup(worker):
             ctypes.CDLL(None).usleep(10_000)
         return decode(data, name)
 
-    measure.decode = poisoned
+    extract.decode = poisoned
