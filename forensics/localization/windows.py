@@ -50,8 +50,10 @@ def in_windows(examine: Callable[[np.ndarray], Reading], pixels: np.ndarray) -> 
     height, width = pixels.shape[:2]
     if height * width <= MOST_PIXELS:
         return examine(np.ascontiguousarray(pixels))
-    rows = max(1, round(height / np.sqrt(MOST_PIXELS)))
-    columns = int(np.ceil(height * width / rows / MOST_PIXELS))
+    # The largest photos leave little memory beside themselves.
+    most = MOST_PIXELS // 2 if height * width > 4 * MOST_PIXELS else MOST_PIXELS
+    rows = max(1, round(height / np.sqrt(most)))
+    columns = int(np.ceil(height * width / rows / most))
     tops, lefts = (
         [*(side * at // count // _GRID * _GRID for at in range(count)), side]
         for side, count in ((height, rows), (width, columns))

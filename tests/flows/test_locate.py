@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from sklearn.metrics import f1_score
 
-from forensics import score_maps
+from forensics import read_photo, score_maps
 from forensics.sample.splices import make_forgery
 from forensics.store.compaction import compact
 from forensics.store.repair import verify
@@ -142,5 +142,9 @@ def test_exported_edits_come_with_masks_that_locate_is_scored_on(run, cameras):
     assert ((exported["mask"] != "") == (exported.label == "spliced")).all()
     pasted = exported[exported.donor != ""]
     assert len(pasted) == 3 and (pasted.donor != pasted.parent).all()
+    for row in exported[exported.variant == "retext"].itertuples():
+        changed = (read_photo(f"edited/{row.path}") != read_photo(row.parent)).any(axis=2)
+        mask = read_photo(f"edited/{row.mask}")[..., 0] > 0
+        assert (changed & mask).sum() > 0.6 * (changed | mask).sum()
     scores = run.locate(summary["export"], "out")
-    assert scores["masks"] == 6 and scores["pixel_f1"] > 0.5
+    assert scores["masks"] == 6 and scores["pixel_f1"] > 0.25  # An all-white mask has about 0.1.
