@@ -54,11 +54,15 @@ def of_a_host(number: int, path: str, donor: str) -> Iterator[Picture]:
         yield Picture("tone", "", saved(change(untouched(photo), "tone", rng).pixels, quality, rng))
     else:
         small = untouched(_sent(photo, rng))
-        name = ("screenshot", "palette", "screenshot", "caption")[number // 2 % 4]
+        name = ("palette", "caption")[number // 4 % 2]
         changed = change(small, name, rng).pixels
         yield Picture(name, "", saved(changed, quality, rng) if rng.random() < 0.5 else changed)
         if number % 4 == 2:
             yield Picture("crushed", "", saved(small.pixels, rng.integers(10, 31), rng))
+            screen = change(small, "screenshot", rng).pixels
+            yield Picture(
+                "screenshot", "", saved(screen, quality, rng) if number % 8 == 2 else screen
+            )
         else:
             page = lettering.page((1100, 850), rng)
             yield Picture("pages", "", saved(page, quality, rng) if rng.random() < 0.5 else page)
