@@ -40,6 +40,7 @@ def tell_copy_from_source(copy: Reading, readings: dict[str, Reading]) -> Readin
     odds = _LEAN * copy.measures["lean"] + sum(
         say * (_mean_odds(readings[name], copy.region) - _mean_odds(readings[name], copy.twin))
         for name, say in _SAYS.items()
+        if name in readings
     )
     region, twin = (copy.twin, copy.region) if odds < 0 else (copy.region, copy.twin)
     measures = copy.measures | {"lean": abs(odds) / _LEAN}
@@ -63,7 +64,8 @@ def draw_mask(
     mask = np.zeros(canvas.shape[:2], bool)
     # Short of a real lead, the network's guess is the likeliest to be in the right place.
     best = next(iter(chances))
-    for name in marked or [best if chances[best] >= _WORTH_DRAWING else "patchwork"]:
+    is_weak = chances[best] < _WORTH_DRAWING and "patchwork" in readings
+    for name in marked or ["patchwork" if is_weak else best]:
         region = resize(_marked(readings[name]), canvas.shape) > 0.5
         if region.any() and not _repeats(region, mask):
             mask |= snap(region, canvas, max(1, round(readings[name].slack * scale)))

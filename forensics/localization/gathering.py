@@ -1,12 +1,12 @@
 """Find the photo in a picture, see what it has been through, and run the cues that suit."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from forensics.localization.conditions import Conditions, conditions_of
-from forensics.localization.cues import CUES, read_cue
+from forensics.localization.cues import CUES, OURS, read_cue
 from forensics.localization.excuses import excuse
 from forensics.localization.framing import Framing, framing_of
 from forensics.localization.reading import Reading
@@ -24,7 +24,7 @@ _MOST_FOR_COPY_MOVE = 4_000_000
 class Gathered:
     conditions: Conditions
     framing: Framing
-    readings: dict[str, Reading] = field(default_factory=dict)  # none, if there is an obstacle
+    readings: dict[str, Reading]  # none of ours, if there is an obstacle
 
 
 def gather(pixels: np.ndarray) -> Gathered:
@@ -33,15 +33,15 @@ def gather(pixels: np.ndarray) -> Gathered:
     conditions = conditions_of(photo)
     if framing.is_drawn and not conditions.is_flat:
         conditions = Conditions(_DRAWN)
-    if conditions.obstacle:
-        return Gathered(conditions, framing)
     is_large = photo.shape[0] * photo.shape[1] > _MOST_FOR_COPY_MOVE
-    readings = {
+    ours = {
         name: laid_back(_read(name, photo, conditions), framing.box, pixels.shape)
-        for name in CUES
-        if not (is_large and name == "copy_move")
+        for name in OURS
+        if not (conditions.obstacle or (is_large and name == "copy_move"))
     }
-    return Gathered(conditions, framing, readings)
+    # A plug-in knows for itself where it applies.
+    others = {name: read_cue(name, pixels) for name in CUES if name not in OURS}
+    return Gathered(conditions, framing, ours | others)
 
 
 def _read(name: str, photo: np.ndarray, conditions: Conditions) -> Reading:

@@ -85,7 +85,7 @@ def locate(pixels: np.ndarray) -> Finding:
 
 
 def _concluded(gathered: Gathered, pixels: np.ndarray) -> Finding:
-    if gathered.conditions.obstacle:
+    if not gathered.readings:
         return _no_answer(pixels, gathered.conditions.obstacle)
     readings = {
         name: fusion.tell_copy_from_source(reading, gathered.readings)
@@ -104,6 +104,8 @@ def _concluded(gathered: Gathered, pixels: np.ndarray) -> Finding:
 
 def _doubt(gathered: Gathered) -> str:
     """Why finding nothing would mean nothing."""
+    if gathered.conditions.obstacle:
+        return gathered.conditions.obstacle
     if gathered.conditions.is_worn:
         return wording.WORN
     return wording.FRAMED if gathered.framing.graphics >= _SCREEN else ""

@@ -123,7 +123,7 @@ def test_a_feature_set_is_a_transformer_in_a_pipeline(cameras):
     assert rows.columns[26] == "Cr.down.2" and rows.iloc[0].equals(rows.iloc[1])
 
 
-@pytest.mark.parametrize("name", [*NAMES, "cue.noise"])
+@pytest.mark.parametrize("name", [*NAMES, "cue.patchwork", "cue.twins"])
 def test_every_value_has_a_name_of_its_own(name):
     names = forensics.FeatureTransformer(name).get_feature_names_out()
     assert len(set(names)) == len(forensics.features.extract(noise(shape=(256, 256)), name))
