@@ -12,7 +12,7 @@ _LEAST_BACKDROP = 0.005  # of the photo
 _DRAWING = 0.4  # With this share of it noiseless, a picture is a screen's, or has few colours.
 _MOSTLY = 0.55
 _MOST_PIXELS = 26_000_000
-_DRAWN = "its one lead is the edge of a panel, or of a blank or drawn area"
+_DRAWN = "its one lead is the edge of a blank or drawn area"
 _PRINT = "its one lead is in print, where letters and words repeat of themselves"
 # Below this, what lies between the letters differs, as it would not in a copy.
 _SAME_PAPER = 1.9
@@ -22,8 +22,8 @@ def excuse(name: str, lead: Reading, photo: np.ndarray) -> str:
     """Why a cue's lead is no sign of an edit, if there is a reason."""
     if name == "seams":
         grey = _grey(photo, _MOST_PIXELS)
-        is_drawn = _has_blank_corners(grey) or _is_panel(lead.region)
-        return _DRAWN * (is_drawn or _runs_along_a_backdrop(lead.region, _blank_blocks(grey)))
+        blank = _blank_blocks(grey)
+        return _DRAWN * (_has_blank_corners(grey) or _runs_along_a_backdrop(lead.region, blank))
     if name in ("twins", "copy_move") and lead.measures.get("calm_likeness", 0) < _SAME_PAPER:
         return _PRINT * _is_print(lead.region, _grey(photo, 2_000_000))
     return ""
@@ -41,14 +41,6 @@ def _blank_blocks(grey: np.ndarray) -> np.ndarray:
 def _has_blank_corners(grey: np.ndarray) -> bool:
     """As a photo has that was turned a little, and not cropped."""
     return bool(np.ptp([np.rot90(grey, turn)[:4, :4] for turn in range(4)]) <= 2)
-
-
-def _is_panel(region: np.ndarray) -> bool:
-    """Whether it is cut off by straight lines that run right across, as in a collage."""
-    inside = region > 0.5
-    return any(np.mean(np.abs(inside.mean(axis) - 0.5) > 0.4) > 0.93 for axis in (0, 1)) and bool(
-        inside.mean() > 0.12
-    )
 
 
 def _runs_along_a_backdrop(region: np.ndarray, is_blank: np.ndarray) -> bool:
