@@ -15,6 +15,7 @@ from forensics import files, outputs
 from forensics.extraction.batch import Job
 from forensics.extraction.donors import with_donors
 from forensics.extraction.fanout import Runner
+from forensics.extraction.measure import surveyed_pixels
 from forensics.extraction.survey import pixel_counts, surveyed_bytes
 from forensics.photos.decode import decode
 from forensics.photos.edits.chains import make_edited
@@ -70,7 +71,7 @@ def _export(
     parent, mark, exif = header.parent or sha256, PngInfo(), shoot_exif(header)
     mark.add_text(PARENT_KEY, parent)
     stem = f"{_safe(files.name_of(path).rpartition('.')[0], 80)}_{sha256[:12]}"
-    other = decode(surveyed_bytes(donor, donor_sha256), donor) if donor else pixels
+    other = surveyed_pixels(donor, donor_sha256) if donor else pixels
     rows: list[tuple[str, ...]] = []
     for resolved, picture, mask in _pictures(pixels, variants, other):
         own, file = label if mask is None else SPLICED, f"{stem}_{_safe(resolved, 100)}.png"
@@ -87,7 +88,7 @@ def _export(
 
 
 def _try_decoding(path: str, sha256: str) -> None:
-    decode(surveyed_bytes(path, sha256), path)
+    surveyed_pixels(path, sha256)
 
 
 def _damaged(runner: Runner, photos: pd.DataFrame) -> dict[int, str]:

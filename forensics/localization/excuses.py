@@ -6,12 +6,12 @@ from forensics.jpeg.block_dct import BLOCK
 from forensics.kernels.opencv import cv2
 from forensics.localization.reading import Reading
 from forensics.localization.regions import resize, shrink_to, square
+from forensics.localization.windows import MOST_PIXELS
 
 _NOISELESS = 0.6  # mean curvature, in grey levels
 _LEAST_BACKDROP = 0.005  # of the photo
 _DRAWING = 0.4  # With this share of it noiseless, a picture is a screen's, or has few colours.
 _MOSTLY = 0.55
-_MOST_PIXELS = 26_000_000
 _DRAWN = "its one lead is the edge of a blank or drawn area"
 _PRINT = "its one lead is in print, where letters and words repeat of themselves"
 # Below this, what lies between the letters differs, as it would not in a copy.
@@ -21,7 +21,7 @@ _SAME_PAPER = 1.9
 def excuse(name: str, lead: Reading, photo: np.ndarray) -> str:
     """Why a cue's lead is no sign of an edit, if there is a reason."""
     if name == "seams":
-        grey = _grey(photo, _MOST_PIXELS)
+        grey = _grey(photo, MOST_PIXELS)
         blank = _blank_blocks(grey)
         return _DRAWN * (_has_blank_corners(grey) or _runs_along_a_backdrop(lead.region, blank))
     if name in ("twins", "copy_move") and lead.measures.get("calm_likeness", 0) < _SAME_PAPER:
