@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Any
-
-import dask
-from dask.system import CPU_COUNT
-from distributed import Client, KilledWorker, LocalCluster
-from distributed.comm import CommClosedError
-from distributed.system import MEMORY_LIMIT
+from typing import TYPE_CHECKING, Any
 
 from forensics.errors import ForensicsError, UsageError
+
+if TYPE_CHECKING:  # A small job never imports Dask.
+    from distributed import Client, LocalCluster
 
 _WORKER_BYTES = 1.5e9
 _FIRST_WORKER_SECONDS = 300
@@ -36,10 +33,14 @@ import signal, warnings
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 warnings.simplefilter("ignore")
 """
-_enclosing: ContextVar[tuple[str | None, Client] | None] = ContextVar("client", default=None)
+_enclosing: "ContextVar[tuple[str | None, Client] | None]" = ContextVar("client", default=None)
 
 
-def _local_cluster(workers: int | None) -> LocalCluster:
+def _local_cluster(workers: int | None) -> "LocalCluster":
+    from dask.system import CPU_COUNT
+    from distributed import LocalCluster
+    from distributed.system import MEMORY_LIMIT
+
     count = workers or max(1, min(CPU_COUNT, int(MEMORY_LIMIT // _WORKER_BYTES) - 1))
     return LocalCluster(
         n_workers=count,
@@ -53,7 +54,9 @@ def _local_cluster(workers: int | None) -> LocalCluster:
     )
 
 
-def _remote_client(scheduler: str) -> Client:
+def _remote_client(scheduler: str) -> "Client":
+    from distributed import Client
+
     try:
         client = Client(scheduler)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -66,9 +69,17 @@ def _remote_client(scheduler: str) -> Client:
     return client
 
 
+def is_connected() -> bool:
+    return _enclosing.get() is not None
+
+
 @contextmanager
-def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
+def connect(workers: int | None, scheduler: str | None) -> Iterator["Client"]:
     """A client. Inside another such block, it is that block's, so that flows share one cluster."""
+    import dask
+    from distributed import Client, KilledWorker
+    from distributed.comm import CommClosedError
+
     if workers and scheduler:
         raise UsageError("--workers sizes a local cluster, so it cannot go with --scheduler.")
     if (enclosing := _enclosing.get()) and enclosing[0] == scheduler:

@@ -3,6 +3,7 @@
 import functools
 import pkgutil
 import re
+import threading
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from importlib import metadata
 from typing import Any
@@ -12,6 +13,7 @@ from forensics.errors import ForensicsError, PhotoError, UsageError
 GROUPS = ("forensics.features", "forensics.cues", "forensics.variants")
 # By group and name. A cluster's workers are sent this, since they do not run the user's script.
 REGISTERED: dict[tuple[str, str], Any] = {}
+_ONE_AT_A_TIME = threading.RLock()  # A plug-in need not be safe for threads.
 
 
 @functools.cache
@@ -72,7 +74,8 @@ class Registry[T](MutableMapping[str, T]):
         if name in self._ours:
             return work(pixels)
         try:
-            return work(pixels.copy())
+            with _ONE_AT_A_TIME:
+                return work(pixels.copy())
         except (ForensicsError, MemoryError):
             raise
         except Exception as error:

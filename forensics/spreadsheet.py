@@ -1,19 +1,30 @@
 """CSV in which text stays text when a spreadsheet opens it."""
 
+import io
 import json
 import re
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from forensics.names import printable
 from forensics.records import JsonValue
 
+if TYPE_CHECKING:  # A manifest is read before pandas is imported.
+    import pandas as pd
+
+_ROWS_AT_ONCE = 20_000
 _FORMULA = r"'*[=+\-@\t\r\n]"
 _GUARDED = re.compile(rf"^'(?={_FORMULA})")
 
 
-def csv_bytes(table: pd.DataFrame, *, header: bool = True) -> bytes:
+def csv_bytes(table: "pd.DataFrame", *, header: bool = True) -> bytes:
     """The table, with an apostrophe before any text that would be run as a formula."""
+    file = io.BytesIO()
+    for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
+        file.write(_block_bytes(table.iloc[start : start + _ROWS_AT_ONCE], header and not start))
+    return file.getvalue()
+
+
+def _block_bytes(table: "pd.DataFrame", header: bool) -> bytes:
     guarded = table.copy(deep=False)
     for name in table.select_dtypes(exclude=["number", "bool"]):
         guarded[name] = _guarded(table[name])
@@ -33,5 +44,5 @@ def unguarded(cell: str) -> str:
     return _GUARDED.sub("", cell)
 
 
-def json_rows(table: pd.DataFrame) -> list[dict[str, JsonValue]]:
+def json_rows(table: "pd.DataFrame") -> list[dict[str, JsonValue]]:
     return json.loads(table.to_json(orient="records"))

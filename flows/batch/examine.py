@@ -25,5 +25,5 @@ def examine(
 ) -> Summary:
     """Report each photo's history, edits and device, and any models' verdicts."""
     inquiry = Inquiry(models or [], case, examiner, locations, encoders, signers, trust)
-    with tracked_run(workers, scheduler) as run:
+    with tracked_run(workers, scheduler, sources) as run:
         return publish("examine", run_examine(run, sources, out, store, inquiry))

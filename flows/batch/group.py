@@ -20,5 +20,5 @@ def group(
     examiner: str | None = None,
 ) -> Summary:
     """Sort photos by the device that took them, from sensor noise. It needs no training."""
-    with tracked_run(workers, scheduler) as run:
+    with tracked_run(workers, scheduler, sources) as run:
         return publish("group", run_group(run, sources, out, store, Case(case, examiner)))

@@ -20,5 +20,5 @@ def locate(
     examiner: str | None = None,
 ) -> Summary:
     """Map where each photo may have been spliced. It needs no training."""
-    with tracked_run(workers, scheduler) as run:
+    with tracked_run(workers, scheduler, sources) as run:
         return publish("locate", run_locate(run, sources, out, store, Case(case, examiner)))

@@ -28,7 +28,7 @@ def predict(
     """Give a verdict for every photo."""
     if not out and deployment.id:  # Launched from Prefect, a run has no caller to take the rows.
         out = f"{defaults.VERDICTS_FOLDER}/{flow_run.id}.csv"
-    with tracked_run(workers, scheduler) as run:
+    with tracked_run(workers, scheduler, sources) as run:
         summary = run_predict(
             run, model, sources, out, report, kaggle, store, trust, case, examiner
         )

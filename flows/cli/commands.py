@@ -70,7 +70,7 @@ def examine(
     from flows.stages.examination import Inquiry, run_examine
 
     inquiry = Inquiry(models or [], case, examiner, locations, encoders, signers, trust)
-    if is_small(sources, workers, scheduler):
+    if is_small(parameters):
         summary = run_here(run_examine, sources, out, store, inquiry)
     else:
         inquiry.check()
@@ -196,7 +196,7 @@ def predict(
 ) -> None:
     """Give a verdict for every photo."""
     parameters = _parameters(locals())
-    if is_small(sources, workers, scheduler):
+    if is_small(parameters):
         from flows.stages.prediction import run_predict
 
         summary = run_here(
@@ -241,7 +241,7 @@ def locate(
 ) -> None:
     """Map where photos may be spliced; it needs no training."""
     parameters = _parameters(locals())
-    if is_small(sources, workers, scheduler):
+    if is_small(parameters):
         from flows.stages.location import run_locate
         from forensics.reports.case_page import Case
 
@@ -264,7 +264,7 @@ def group(
 ) -> None:
     """Sort photos by the device that took them; it needs no training."""
     parameters = _parameters(locals())
-    if is_small(sources, workers, scheduler):
+    if is_small(parameters):
         from flows.stages.grouping import run_group
         from forensics.reports.case_page import Case
 
@@ -300,11 +300,9 @@ def ui(port: o.Port = defaults.UI_PORT) -> None:
     from flows.runtime.prefect_server import prefect_server
 
     with prefect_server(port) as server, server.in_use():
-        say(
-            [f"The Prefect UI is at {server.ui}" + (" (Ctrl-C stops it)" if server.process else "")]
-        )
-        if server.process:
-            server.process.wait()
+        say([f"The Prefect UI is at {server.ui}" + (" (Ctrl-C stops it)" if server.child else "")])
+        if server.child:
+            server.child.process.wait()
 
 
 @app.command()

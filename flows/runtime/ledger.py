@@ -1,10 +1,9 @@
 """End the runs that a dead process left open in Prefect.
 
-A process lists its runs in a file that it keeps locked, each with the state that it should get if
+A process lists its runs in a file whose lock it holds, each with the state that it should get if
 the process says no more. The system frees the lock however the process dies, and only then.
 """
 
-import fcntl
 import socket
 from contextlib import suppress
 from functools import cache
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import IO
 from uuid import UUID, uuid4
 
+from filelock import BaseFileLock, FileLock
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas import State, StateType
 from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
@@ -31,32 +31,35 @@ def _folder() -> Path:
     return get_current_settings().home / "forensics-runs" / socket.gethostname()
 
 
+def _lock_of(path: Path) -> BaseFileLock:
+    return FileLock(path.with_suffix(".lock"), blocking=False, thread_local=False)
+
+
 @cache
-def _own_file(folder: Path) -> IO[bytes]:
+def _own_file(folder: Path) -> tuple[IO[bytes], BaseFileLock]:
     folder.mkdir(parents=True, exist_ok=True)
-    file = (folder / uuid4().hex).open("ab", buffering=0)
-    fcntl.flock(file, fcntl.LOCK_EX)
-    return file
+    lock = _lock_of(path := folder / f"{uuid4().hex}.runs")
+    lock.acquire()
+    return path.open("ab", buffering=0), lock
 
 
 def record(run: UUID, attempt: int, state: StateType) -> None:
     """A run that is retried keeps its id, so `attempt` is Prefect's count of its starts."""
     with suppress(OSError):  # With a server elsewhere, a run needs no writable home.
-        _own_file(_folder()).write(f"{run} {attempt} {state.value}\n".encode())
+        _own_file(_folder())[0].write(f"{run} {attempt} {state.value}\n".encode())
 
 
 def _left_in(path: Path) -> _Endings:
     """Nothing while its process lives: that takes the lock before it writes."""
-    with suppress(OSError, ValueError), path.open() as file:
-        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        lines = map(str.split, file.read().split("\n")[:-1])
+    with suppress(OSError, ValueError), _lock_of(path):
+        lines = map(str.split, path.read_text().split("\n")[:-1])
         return {(UUID(run), int(attempt)): StateType(state) for run, attempt, state in lines}
     return {}
 
 
 def settle_dead_runs() -> None:
     with dispensable("the end of earlier runs"):
-        files = {path: left for path in _folder().glob("*") if (left := _left_in(path))}
+        files = {path: left for path in _folder().glob("*.runs") if (left := _left_in(path))}
         endings = {key: state for left in files.values() for key, state in left.items()}
         known: set[UUID] = set()
         for some in batched(endings.items(), _RUNS_AT_ONCE):
@@ -65,6 +68,7 @@ def settle_dead_runs() -> None:
         for path, left in files.items():
             if all(run in known for run, _ in left):  # Any others are on another server.
                 path.unlink(missing_ok=True)
+                path.with_suffix(".lock").unlink(missing_ok=True)
 
 
 def _settle(client: SyncPrefectClient, endings: _Endings) -> set[UUID]:

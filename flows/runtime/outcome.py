@@ -7,33 +7,16 @@ from prefect.client.orchestration import get_client
 from prefect.context import FlowRunContext
 from prefect.events import emit_event
 
+from flows.runtime.shown import SEPARATOR, outcome_of
 from forensics.records import Summary
-
-_SEPARATOR = " · "
-
-
-def _outcome(summary: Summary) -> str:
-    if "photos" not in summary:
-        return ""
-    if not (photos := summary["photos"]):
-        return "nothing new"
-    parts = [f"{photos} photo{'s' * (photos != 1)}"]
-    if "flagged" in summary:
-        parts.append(f"{summary['flagged']} flagged")
-    if "retrained" in summary:
-        held_back = "held back" if summary["retrained"] else "unchanged"
-        parts.append("model " + ("published" if summary["published"] else held_back))
-    if summary.get("failed"):
-        parts.append(f"{summary['failed']} failed")
-    return ", ".join(parts)
 
 
 def announce(command: str, summary: Summary) -> None:
     """Add the outcome to the run's name, and emit the events that automations can wait for."""
     context = FlowRunContext.get()
-    if not (context and (run := context.flow_run) and (outcome := _outcome(summary))):
+    if not (context and (run := context.flow_run) and (outcome := outcome_of(summary))):
         return
-    run.name = f"{run.name.partition(_SEPARATOR)[0]}{_SEPARATOR}{outcome}"
+    run.name = f"{run.name.partition(SEPARATOR)[0]}{SEPARATOR}{outcome}"
     get_client(sync_client=True).set_flow_run_name(run.id, run.name)
     counts = {"flagged": summary.get("flagged", 0), "failed": summary.get("failed", 0)}
     payload = {"command": command, "photos": summary["photos"], "report": summary.get("report")}

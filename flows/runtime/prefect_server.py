@@ -1,27 +1,26 @@
 """Find a Prefect server: the configured one, the one that `forensics ui` runs, or a new one."""
 
 import os
-import socket
-import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from flows.runtime.child import READY, Child
 from flows.runtime.home import check_home, unusable_home
 from forensics.errors import ForensicsError
 
-READY = "ready"
-_STOP_SECONDS = 20
+_PROGRAM = "flows.runtime.server_process"
+_FLUSH_SECONDS = 20
 
 
 @dataclass(frozen=True)
 class Server:
     api: str
-    process: subprocess.Popen[bytes] | None = None  # if it is ours
+    child: Child | None = None  # if it is ours
 
     @property
     def ui(self) -> str:
@@ -35,12 +34,8 @@ class Server:
 
         from flows.runtime.ledger import settle_dead_runs
 
-        if self.process and self.process.stdout:
-            answer = self.process.stdout.readline().decode(errors="replace").strip()
-            if not answer:
-                raise ForensicsError("Prefect's server did not start; its messages are above.")
-            if answer != READY:
-                raise unusable_home(get_current_settings().home, answer)
+        if self.child and (answer := self.child.answer()) != READY:
+            raise unusable_home(get_current_settings().home, answer)
         with temporary_settings({PREFECT_API_URL: self.api}):
             with SyncClientContext.get_or_create():  # One client, since each is slow to make.
                 self._check()
@@ -48,7 +43,7 @@ class Server:
             try:
                 yield
             finally:
-                if self.process:
+                if self.child:
                     flush_events()
 
     def _check(self) -> None:
@@ -68,7 +63,7 @@ def flush_events() -> None:
     from prefect.logging.handlers import APILogWorker
 
     for worker in (APILogWorker, EventsWorker):
-        worker.drain_all(timeout=_STOP_SECONDS, at_exit=False)
+        worker.drain_all(timeout=_FLUSH_SECONDS, at_exit=False)
 
 
 def ui_files(home: Path) -> tuple[Path, FileLock]:
@@ -85,52 +80,44 @@ def _running_ui(home: Path) -> str | None:
         return address.read_text()
 
 
-@contextmanager
-def prefect_server(ui_port: int | None = None) -> Iterator[Server]:
-    """Returns at once, so that a cluster can start meanwhile. With a port, it has the UI."""
+def start_lock(home: Path) -> FileLock:
+    """Two processes must not migrate one database at once."""
+    return FileLock(home / "forensics-start.lock")
+
+
+def seems_needed() -> bool:
+    """Whether to start a child before Prefect's settings, which decide, have been imported."""
+    home = Path(os.environ.get("PREFECT_HOME", "~/.prefect")).expanduser()
+    try:
+        is_known = "prefect" in sys.modules or os.environ.get("PREFECT_API_URL")
+        return not (is_known or (home.is_dir() and _running_ui(home)))
+    except OSError:
+        return False
+
+
+def server_in_reach() -> str | None:
+    """The address of the configured server, or of the UI's. An unusable home is refused."""
     from prefect.settings import get_current_settings
 
     settings = get_current_settings()
     if not settings.api.url:
         check_home(settings.home)
-    if api := settings.api.url or _running_ui(settings.home):
-        yield Server(api)
-        return
-    try:
-        listener = socket.create_server(("127.0.0.1", ui_port or 0))
-    except OSError:
-        raise ForensicsError(f"Port {ui_port} is in use. Choose another with --port.") from None
-    with listener:
-        api = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
-        kind = "embedded" if ui_port is None else "ui"
-        own_settings = {
-            "PREFECT_SERVER_UI_ENABLED": str(ui_port is not None),
-            "PREFECT_SERVER_UI_API_URL": "/api",
-            # By default, Prefect unpacks its UI into the install, which may be read-only.
-            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(settings.home / "forensics-ui"),
-            # By default, any web page open in a browser could call the API and launch flows.
-            "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": api.removesuffix("/api"),
-        }
-        process = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-m",
-                "flows.runtime.server_process",
-                str(listener.fileno()),
-                kind,
-                api,
-            ],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            pass_fds=[listener.fileno()],
-            env=os.environ | own_settings,
-            start_new_session=True,  # It must outlive Ctrl-C, to record the interruption.
-        )
-    try:
-        yield Server(api, process)
-    finally:
-        try:
-            process.communicate(timeout=_STOP_SECONDS)
-        except subprocess.TimeoutExpired:
-            process.kill()
+    return settings.api.url or _running_ui(settings.home)
+
+
+@contextmanager
+def prefect_server(ui_port: int | None = None) -> Iterator[Server]:
+    """Returns before a new server is ready, so that work can go on. With a port, it has the UI."""
+    with ExitStack() as stack:
+        child = None
+        if ui_port is None and seems_needed():
+            child = stack.enter_context(closing(Child(_PROGRAM)))
+        if api := server_in_reach():
+            stack.close()
+            yield Server(api)
+            return
+        port = [] if ui_port is None else [str(ui_port)]
+        child = child or stack.enter_context(closing(Child(_PROGRAM, *port)))
+        if not (api := child.answer()).startswith("http"):
+            raise ForensicsError(f"Cannot use port {ui_port}: {api}. Choose another with --port.")
+        yield Server(api, child)

@@ -1,7 +1,7 @@
 """What a flow's stages are given. This plain form needs neither Prefect nor a cluster."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from forensics.extraction.fanout import Runner
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class Run:
     runner: Runner
     is_remote: bool = False  # whether the workers are the user's own, and need checking
+    plots: dict[str, bytes] = field(default_factory=dict)  # PNGs by title, for Prefect to show
 
     def stage[T](self, name: str, work: Callable[..., T], *arguments: Any) -> T:
         return work(*arguments)

@@ -5,23 +5,29 @@ import os
 import socket
 import sys
 import threading
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
-
-@contextmanager
-def _cause_told() -> Iterator[None]:
-    """Answer the parent with why the start failed, which Uvicorn would only log."""
-    try:
-        yield
-    except Exception as error:
-        cause = getattr(error, "orig", None) or getattr(error, "strerror", None) or error
-        print(str(cause).partition("\n")[0][:200] or type(error).__name__, flush=True)
-        os._exit(1)
+from flows.runtime.child import READY, cause_told
 
 
-def main(descriptor: str, kind: str, api: str) -> None:
+def _configure(origin: str, has_ui: bool) -> None:
+    os.environ |= {
+        "PREFECT_SERVER_UI_ENABLED": str(has_ui),
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        # By default, any web page open in a browser could call the API and launch flows.
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": origin,
+    }
+    if not has_ui:  # Only the UI offers blocks, and they take seconds to register.
+        os.environ["PREFECT_SERVER_REGISTER_BLOCKS_ON_START"] = "false"
+
+
+def main(ui_port: str | None = None) -> None:
+    listener = socket.create_server(("127.0.0.1", int(ui_port or 0)))
+    origin, has_ui = f"http://127.0.0.1:{listener.getsockname()[1]}", ui_port is not None
+    print(api := f"{origin}/api", flush=True)
+    _configure(origin, has_ui)
     started: list[Any] = []
 
     def follow_parent() -> None:
@@ -34,22 +40,25 @@ def main(descriptor: str, kind: str, api: str) -> None:
     # Start-up makes millions of objects and frees almost none.
     gc.disable()
     import uvicorn
-    from filelock import FileLock
     from prefect.server.api.server import create_app
-    from prefect.settings import get_current_settings
+    from prefect.settings import (
+        PREFECT_SERVER_UI_STATIC_DIRECTORY,
+        get_current_settings,
+        temporary_settings,
+    )
 
-    from flows.runtime.prefect_server import READY, ui_files
+    from flows.runtime.prefect_server import start_lock, ui_files
 
     home = get_current_settings().home
     address, presence = ui_files(home)
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-            # Two servers must not migrate one database at once, and neither may stop half-way.
-            with FileLock(home / "forensics-start.lock"):
+            # A migration must not stop half-way.
+            with start_lock(home):
                 started.append(self)
                 await super().startup(sockets)
-            if kind == "ui":
+            if has_ui:
                 address.write_text(api)
                 presence.acquire()
             gc.freeze()
@@ -57,22 +66,24 @@ def main(descriptor: str, kind: str, api: str) -> None:
             if self.started and not self.should_exit:
                 print(READY, flush=True)
 
-    app = create_app(ephemeral=kind == "embedded")
+    # By default, Prefect unpacks its UI into the install, which may be read-only.
+    with temporary_settings({PREFECT_SERVER_UI_STATIC_DIRECTORY: str(home / "forensics-ui")}):
+        app = create_app(ephemeral=not has_ui)
     lifespan = app.router.lifespan_context
 
     @asynccontextmanager
     async def explained_lifespan(app: Any) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
-            with _cause_told():
+            with cause_told():
                 await stack.enter_async_context(lifespan(app))
             yield
 
     app.router.lifespan_context = explained_lifespan
     config = uvicorn.Config(app, log_level="critical", timeout_graceful_shutdown=3)
-    Server(config).run([socket.socket(fileno=int(descriptor))])
+    Server(config).run([listener])
     os._exit(0)
 
 
 if __name__ == "__main__":
-    with _cause_told():
+    with cause_told():
         main(*sys.argv[1:])

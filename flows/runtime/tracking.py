@@ -1,7 +1,7 @@
 """A run whose stages and progress show in Prefect."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,11 +18,12 @@ from prefect.context import SettingsContext, get_settings_context
 from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, get_current_settings
 from prefect.states import Cancelled, State
 
-from flows.cluster import connect
+from flows.cluster import connect, is_connected
 from flows.runtime.cancelling import STOPS, look_for_cancel
 from flows.runtime.progress import ProgressBar
 from flows.runtime.reporting import warn_unrecorded
 from flows.runtime.run import Run
+from flows.small_jobs import THREADS, is_small
 from forensics.extraction.fanout import Runner
 
 _UPDATE_SECONDS = 3
@@ -108,8 +109,15 @@ class _TrackedProgress(ProgressBar):
 
 
 @contextmanager
-def tracked_run(workers: int | None, scheduler: str | None) -> Iterator[Run]:
+def tracked_run(
+    workers: int | None, scheduler: str | None, sources: Sequence[str] = ()
+) -> Iterator[Run]:
+    """If the `sources` are few photos, no cluster is started for them."""
     updates = _Updates()
+    if not is_connected() and is_small(sources, workers, scheduler):
+        with closing(_TrackedProgress(updates)) as progress:
+            yield _TrackedRun(Runner(None, progress, THREADS), updates=updates)
+        return
     with connect(workers, scheduler) as client, closing(_TrackedProgress(updates)) as progress:
         if link := client.dashboard_link:
             described = "Dask dashboard", "dask-dashboard", "Live during the run"

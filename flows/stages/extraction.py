@@ -7,12 +7,15 @@ from functools import partial
 import pandas as pd
 
 from flows.runtime.run import Run
+from forensics.extraction.batch import Job
 from forensics.extraction.extract import Extraction, extract
+from forensics.extraction.fanout import Runner
 from forensics.extraction.survey import survey
 from forensics.photos.source import Listing
 from forensics.records import Summary
-from forensics.store.compaction import compact
+from forensics.store.compaction import compact, merge_bin
 from forensics.store.repair import heal
+from forensics.store.rewriting import Part
 from forensics.store.selection import Request
 from forensics.store.store import Store
 
@@ -39,7 +42,7 @@ def survey_into(
     store = Store.create(place)
     run.check_workers(listing, store)
     run.stage("Check store", heal, store)
-    previous = None if rehash else store.listing(listing.source)
+    previous = () if rehash else store.listing(listing.source)
     keep = (lambda photos: None) if tentative else partial(store.publish_listing, listing.source)
     photos = run.stage("Read new photos", survey, run.runner, listing.photos, previous, keep)
     keep(photos)
@@ -58,6 +61,12 @@ def extract_into(
     return extract_by(run, surveyed, photos, "Extract features", work)
 
 
+def _merge_on(runner: Runner, store: Store, bins: list[list[Part]]) -> None:
+    """A bin that fails stays as it was, for the next run."""
+    job = Job("Merging segments", partial(merge_bin, store), watched=False)
+    runner.gather(job, pd.DataFrame({"parts": pd.Series(bins, dtype=object)}))
+
+
 def extract_by(
     run: Run, surveyed: Surveyed, photos: pd.DataFrame, stage: str, work: Callable[..., Extraction]
 ) -> Extraction:
@@ -67,5 +76,6 @@ def extract_by(
     if (newly_failed := done.photos.error != photos.error).any():
         errors = surveyed.photos.error.mask(newly_failed, done.photos.error)
         store.publish_listing(surveyed.listing.source, surveyed.photos.assign(error=errors))
-    run.stage("Tidy store", partial(compact, store, only_if_due=True))
+    merge_all = partial(_merge_on, run.runner)
+    run.stage("Tidy store", partial(compact, store, only_if_due=True, merge_all=merge_all))
     return done

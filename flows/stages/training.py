@@ -9,7 +9,7 @@ from flows.runtime.run import Run
 from flows.stages.extraction import Surveyed, extract_into, survey_into
 from forensics import files, outputs
 from forensics.datasets.labels import Labelled
-from forensics.datasets.split import Split
+from forensics.datasets.split import Split, hold_out
 from forensics.models import folder as model_folder
 from forensics.names import native
 from forensics.photos.source import list_source
@@ -18,6 +18,7 @@ from forensics.records import Summary
 from forensics.reports import pages
 from forensics.reports.plots import plots
 from forensics.spreadsheet import csv_bytes
+from forensics.tasks import task_named
 from forensics.tasks.labelling import Labelling
 from forensics.training.fitting import Trained, fit, measure
 
@@ -83,3 +84,24 @@ def save(
         files.write(f"{folder}/split.csv", csv_bytes(trained.split.table()))
         summary, drawn = report(folder, "scores", trained.record)
     return summary | {"model": folder}, drawn
+
+
+def run_train(
+    run: Run,
+    source: str,
+    task: str,
+    out: str,
+    recipe: str | None,
+    label_from: str,
+    forged: str | None,
+    store: str,
+) -> Summary:
+    labelling = Labelling(task_named(task), label_from, forged)
+    chosen = labelling.task.recipe(recipe)
+    check_places(source, store, out, MODEL_FILES)
+    surveyed, labelled = survey_labelled(run, source, store, labelling)
+    split = run.stage("Split", hold_out, labelled, chosen.seed)
+    trained = train_on(run, surveyed, split.suited(chosen), split, refit=True)
+    summary, drawn = run.stage("Save model and report", save, trained, out)
+    run.plots.update(drawn)
+    return summary

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from forensics.datasets.labels import FEWEST_PHOTOS
 
@@ -54,6 +52,8 @@ def group_digests(groups: pd.Series) -> np.ndarray:
 
 def linked(*keys: pd.Series) -> np.ndarray:
     """Number the sets of photos that share any key that is not empty."""
+    from scipy.sparse import coo_array, csgraph  # Predicting does without SciPy.
+
     count = len(keys[0])
     sources, targets = [], []
     for key in keys:
@@ -63,7 +63,7 @@ def linked(*keys: pd.Series) -> np.ndarray:
         targets.append(present[np.unique(codes, return_index=True)[1]][codes])
     edges = np.concatenate(sources), np.concatenate(targets)
     graph = coo_array((np.ones(len(edges[0]), bool), edges), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+    return csgraph.connected_components(graph, directed=False)[1]
 
 
 def _splittable(photos: pd.DataFrame, key: pd.Series) -> pd.Series:

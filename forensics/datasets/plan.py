@@ -9,8 +9,8 @@ import pandas as pd
 from forensics import files
 from forensics.photos.header import read_header
 from forensics.photos.limits import MIN_SIDE
-from forensics.photos.variants import ORIGINAL, TILES, chain
-from forensics.recipes.recipe import MATCH, Recipe
+from forensics.photos.variants import MATCH, ORIGINAL, TILES, chain
+from forensics.recipes.recipe import Recipe
 from forensics.store.index import digests
 from forensics.store.selection import Request
 from forensics.verdicts import AUTHENTIC, SPLICED

@@ -23,7 +23,7 @@ from forensics.extraction.fanout import Runner
 from forensics.features import feature_set
 from forensics.judges.pipeline.fitting import learn_together, sample_for
 from forensics.judges.tables import verdict_table
-from forensics.recipes.recipe import MATCH
+from forensics.photos.variants import MATCH
 from forensics.records import Fit, GridRow, Summary
 from forensics.store.selection import Request
 from forensics.store.store import Store

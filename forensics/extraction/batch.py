@@ -4,7 +4,10 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
 
 from forensics.errors import ForensicsError, PhotoError
 from forensics.extraction.watchdog import deadline
@@ -53,3 +56,33 @@ def run_batch(
                     errors[label] = f"could not be analysed: {type(error).__name__}: {error}"
     result = job.finish(list(results.values()))
     return Outcome(list(results), result, errors, time.monotonic() - started)
+
+
+@dataclass(frozen=True)
+class Work:
+    """One opaque callable, because Dask would walk a list of photos in search of tasks."""
+
+    job: Job
+    labels: list[int]
+    columns: dict[str, list[Any]]
+    timeout: float | None
+
+    @classmethod
+    def of(
+        cls, job: Job, photos: pd.DataFrame, chosen: np.ndarray, batch: range, timeout: float | None
+    ) -> Self:
+        rows = photos.iloc[chosen[batch.start : batch.stop]]
+        columns = {name: rows[name].astype(object).tolist() for name in rows}
+        return cls(job, rows.index.tolist(), columns, timeout)
+
+    @property
+    def __name__(self) -> str:
+        return self.job.title.replace(" ", "_")
+
+    def __call__(self) -> Outcome:
+        rows = zip(*self.columns.values(), strict=True)
+        records = (dict(zip(self.columns, values, strict=True)) for values in rows)
+        return run_batch(self.job, list(zip(self.labels, records, strict=True)), self.timeout)
+
+    def failed(self, cause: str) -> Outcome:
+        return Outcome([], self.job.finish([]), dict.fromkeys(self.labels, cause))

@@ -15,7 +15,7 @@ from forensics.extraction.keyed_results import KeyedResults
 from forensics.extraction.measure import Measured, Needs, measure_pixels
 from forensics.extraction.recheck import recheck
 from forensics.extraction.survey import (
-    distinct,
+    contents_of,
     failure_summary,
     pixel_counts,
     surveyed_bytes,
@@ -91,11 +91,11 @@ def _write(store: str, results: list[tuple[str, list[Measured]]]) -> list[Segmen
     ]
 
 
-def _missing(store: Store, photos: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
-    """The distinct photos that lack rows, each with its `needs`. Equal needs are one object."""
-    contents = distinct(photos)
-    hashes = digests(contents.sha256)
-    content_of = pd.Index(contents.sha256).get_indexer(photos.sha256)
+def _missing(store: Store, photos: pd.DataFrame, wanted: Wanted) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the distinct photos that lack rows, in order of hash; and each photo's
+    `Needs`. Equal needs are one object."""
+    contents, content_of = contents_of(photos)
+    hashes = digests(photos.sha256, contents)
 
     def plan(manifest: Manifest) -> tuple[np.ndarray, list[Needs]]:
         kinds: list[Needs] = [{}]
@@ -107,7 +107,9 @@ def _missing(store: Store, photos: pd.DataFrame, wanted: Wanted) -> pd.DataFrame
                 asked = np.unique(content_of[positions])
                 asked = asked[asked >= 0]
                 has = index.has(variant, hashes[asked])
-                has &= ~KeyedResults(store.path, spec).lost(variant, contents.sha256.iloc[asked])
+                if feature_set(spec).definition.keyed:
+                    asked_for = photos.sha256.iloc[contents[asked]]
+                    has &= ~KeyedResults(store.path, spec).lost(variant, asked_for)
                 lacking = asked[~has]
                 before, inverse = np.unique(kind_of[lacking], return_inverse=True)
                 kind_of[lacking] = len(kinds) + inverse
@@ -118,7 +120,7 @@ def _missing(store: Store, photos: pd.DataFrame, wanted: Wanted) -> pd.DataFrame
         return kind_of, kinds
 
     kind_of, kinds = store.consistently(plan)
-    return contents.assign(needs=np.array(kinds, object)[kind_of])[kind_of > 0]
+    return contents[kind_of > 0], np.array(kinds, object)[np.append(kind_of, 0)[content_of]]
 
 
 def extract(
@@ -142,14 +144,15 @@ def extract_wanted(
 ) -> Extraction:
     """As `extract`, where feature sets need different variants."""
     photos = with_errors(photos, recheck(runner, store, photos))
-    missing = _missing(store, photos, wanted)
+    missing, needs = _missing(store, photos, wanted)
     job = Job(title, partial(_measure, store.path, alongside), partial(_write, store.path))
-    costs = pixel_counts(missing) * missing.needs.map(len)
+    table = photos[["path", "sha256"]].assign(needs=needs)
+    costs = pixel_counts(photos) * np.fromiter(map(len, needs), int)
     errors: dict[int, str] = {}
     unpublished: list[Segment] = []
     published = 0.0
     try:
-        for outcome in runner.run(job, missing[["path", "sha256", "needs"]], costs):
+        for outcome in runner.run(job, table, costs, missing):
             errors |= outcome.errors
             unpublished += outcome.result
             if time.monotonic() - published > _PUBLISH_SECONDS:
@@ -157,4 +160,4 @@ def extract_wanted(
                 unpublished, published = [], time.monotonic()
     finally:
         store.add(unpublished)
-    return Extraction(with_errors(photos, errors), missing.index)
+    return Extraction(with_errors(photos, errors), photos.index[missing])

@@ -4,15 +4,17 @@ import queue
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent import futures
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from forensics.errors import ForensicsError
-from forensics.extraction.batch import Job, Outcome, run_batch
+from forensics.extraction.batch import Job, Outcome, Work
 from forensics.extraction.watchdog import photo_timeout
 from forensics.registry import REGISTERED
 
@@ -35,6 +37,7 @@ class Runner:
 
     client: "Client | None" = None
     progress: Progress = lambda title, finished, total: None
+    threads: int = 1  # in this process
 
     def __post_init__(self) -> None:
         if self.client and REGISTERED:
@@ -43,22 +46,32 @@ class Runner:
             self.client.register_plugin(RegisteredParts(dict(REGISTERED)))
 
     def run(
-        self, job: Job, photos: pd.DataFrame, costs: pd.Series | None = None
+        self,
+        job: Job,
+        photos: pd.DataFrame,
+        costs: pd.Series | None = None,
+        chosen: np.ndarray | None = None,
     ) -> Iterator[Outcome]:
-        """Outcomes as they finish. `costs` are relative, and size the batches."""
-        if photos.empty:
+        """Outcomes as they finish.
+
+        `costs` are relative, and size the batches. `chosen` has the positions of the photos to
+        do, in order; by default, all.
+        """
+        chosen = np.arange(len(photos)) if chosen is None else chosen
+        if not len(chosen):
             return
-        batches = _Batches(np.ones(len(photos)) if costs is None else costs.to_numpy(float))
+        batches = _Batches(np.ones(len(chosen)) if costs is None else costs.to_numpy(float)[chosen])
+        work_on = partial(Work.of, job, photos, chosen)
         if self.client:
-            outcomes = _Dispatcher(self.client, job, photos, batches).outcomes()
+            outcomes = _Dispatcher(self.client, work_on, batches).outcomes()
         else:
-            outcomes = _in_process(job, photos, batches)
+            outcomes = _in_process(work_on, batches, min(self.threads, len(chosen)))
         finished = 0
-        self.progress(job.title, finished, len(photos))
+        self.progress(job.title, finished, len(chosen))
         for outcome in outcomes:
             yield outcome
             finished += len(outcome.done) + len(outcome.errors)
-            self.progress(job.title, finished, len(photos))
+            self.progress(job.title, finished, len(chosen))
 
     @contextmanager
     def sharing[T](self, value: T) -> Iterator[Callable[[], T]]:
@@ -122,26 +135,30 @@ class _Batches:
         self._rate = (self._ends[batch.stop] - self._ends[batch.start]) / max(seconds, 1e-3)
 
 
-def _records(photos: pd.DataFrame, batch: range) -> list[tuple[Any, dict[str, Any]]]:
-    rows = photos.iloc[batch.start : batch.stop]
-    columns = zip(*(rows[name].tolist() for name in rows), strict=True)
-    records = (dict(zip(rows.columns, values, strict=True)) for values in columns)
-    return list(zip(rows.index.tolist(), records, strict=True))
+type _WorkOn = Callable[[range, float | None], Work]
 
 
-def _in_process(job: Job, photos: pd.DataFrame, batches: _Batches) -> Iterator[Outcome]:
-    while batches:
-        batch = batches.take(1)
-        outcome = run_batch(job, _records(photos, batch), None)
+def _in_process(work_on: _WorkOn, batches: _Batches, threads: int) -> Iterator[Outcome]:
+    while batches and threads == 1:
+        outcome = work_on(batch := batches.take(1), None)()
         batches.learn(batch, outcome.seconds)
         yield outcome
+    flying: dict[futures.Future[Outcome], range] = {}
+    with futures.ThreadPoolExecutor(threads) as pool:
+        while batches or flying:
+            while batches and len(flying) < threads:
+                batch = batches.take(threads)
+                flying[pool.submit(work_on(batch, None))] = batch
+            for future in futures.wait(flying, return_when=futures.FIRST_COMPLETED).done:
+                batches.learn(flying.pop(future), future.result().seconds)
+                yield future.result()
 
 
 class _Dispatcher:
     """A batch whose worker dies is retried photo by photo. A photo fails only if it dies alone."""
 
-    def __init__(self, client: "Client", job: Job, photos: pd.DataFrame, batches: _Batches) -> None:
-        self._client, self._job, self._photos, self._batches = client, job, photos, batches
+    def __init__(self, client: "Client", work_on: _WorkOn, batches: _Batches) -> None:
+        self._client, self._work_on, self._batches = client, work_on, batches
         self._timeout = photo_timeout()
         self._finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
         self._flying: dict[Future, tuple[range, int]] = {}  # with the deaths that it has seen
@@ -192,14 +209,11 @@ class _Dispatcher:
             self._submit(self._suspects.popleft(), deaths=2)
 
     def _submit(self, batch: range, deaths: int) -> None:
-        work = _Work(self._job, _records(self._photos, batch), self._timeout)
-        future = self._client.submit(work, pure=False)
+        future = self._client.submit(self._work_on(batch, self._timeout), pure=False)
         self._flying[future], self._submitted = (batch, deaths), time.monotonic()
         future.add_done_callback(self._finished.put)
 
     def _collect(self, future: "Future") -> Iterator[Outcome]:
-        from concurrent.futures import CancelledError
-
         from distributed import KilledWorker
 
         batch, deaths = self._flying.pop(future)
@@ -213,30 +227,14 @@ class _Dispatcher:
             cause = "it crashed its worker, or exhausted its memory"
             if time.monotonic() - self._submitted >= self._timeout:
                 cause = f"it hung: no answer in {self._timeout:g} s"
-            outcome = Outcome([], self._job.finish([]), {self._photos.index[batch.start]: cause})
-        except CancelledError as error:
+            outcome = self._work_on(batch, None).failed(cause)
+        except futures.CancelledError as error:
             raise _lost_scheduler() from error
         else:
             self._batches.learn(batch, outcome.seconds)
         finally:
             future.release()
         yield outcome
-
-
-@dataclass(frozen=True)
-class _Work:
-    """One opaque callable, because Dask would walk a list of photos in search of tasks."""
-
-    job: Job
-    photos: list[tuple[Any, dict[str, Any]]]
-    timeout: float
-
-    @property
-    def __name__(self) -> str:
-        return self.job.title.replace(" ", "_")
-
-    def __call__(self) -> Outcome:
-        return run_batch(self.job, self.photos, self.timeout)
 
 
 def _lost_scheduler() -> ForensicsError:

@@ -38,9 +38,7 @@ class KeyedResults(NamedTuple):
         )
 
     def lost(self, variant: str, hashes: pd.Series) -> np.ndarray:
-        """Which of these photos should have a result for the variant, and have none."""
-        if not feature_set(self.feature).definition.keyed:
-            return np.zeros(len(hashes), bool)
+        """Which of these photos have no result for the variant."""
         if TILES.search(variant):  # Only the pixels say which tiles there are.
             return np.ones(len(hashes), bool)
         held = {sha256 for _, sha256 in keyed_files(self.store, self.kind(variant))}

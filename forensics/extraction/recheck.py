@@ -16,6 +16,8 @@ def _was_misread(path: str, sha256: str) -> bool:
 
 def recheck(runner: Runner, store: Store, photos: pd.DataFrame) -> dict[int, str]:
     """Returns the errors of the photos that could not be checked, whose rows must not be used."""
+    if all(segment.is_checked for segment in store.manifest().segments.values()):
+        return {}
     sound = photos[photos.error == ""].drop_duplicates("sha256")
     held = sound[has_unchecked_rows(store, sound.sha256)]
     if held.empty:

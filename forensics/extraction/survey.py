@@ -4,7 +4,7 @@ import hashlib
 import io
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from forensics.records import Summary
 _BLANK: dict[str, Any] = {"sha256": "", "error": "", **Header()._asdict(), "tables": 0}
 _TYPES = {name: "str" if isinstance(blank, str) else "int64" for name, blank in _BLANK.items()}
 _CHECKPOINT_SECONDS = 60
+_BLOCK_ROWS = 25_000
 _MOST_FAILURES_SHOWN = 1000
 
 
@@ -49,36 +50,73 @@ def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(_BLANK)).astype(_TYPES)
 
 
+class _Headers:
+    """What is known of each photo, in blocks, so that learning of some never copies them all."""
+
+    def __init__(self, photos: pd.DataFrame) -> None:
+        self._photos, self._blocks = photos, dict[int, pd.DataFrame]()
+        self._waiting: list[pd.DataFrame] = []
+        self.is_known = np.zeros(len(photos), bool)
+
+    def add(self, found: pd.DataFrame) -> None:
+        """`found` is indexed by position."""
+        found = found[~self.is_known[found.index]]
+        self.is_known[found.index] = True
+        self._waiting.append(found)
+        if sum(map(len, self._waiting)) >= _BLOCK_ROWS:
+            self._sort_in()
+
+    def _sort_in(self) -> None:
+        found, self._waiting = pd.concat([_table([]), *self._waiting]), []
+        for number, own in found.groupby(found.index // _BLOCK_ROWS):
+            self._blocks[number] = pd.concat([self._blocks.get(number), own]).sort_index()
+
+    def table(self) -> pd.DataFrame:
+        self._sort_in()
+        count, blocks = len(self._photos), [_table([])]
+        for number, start in enumerate(range(0, count, _BLOCK_ROWS)):
+            rows = pd.RangeIndex(start, min(start + _BLOCK_ROWS, count))
+            if len(block := self._blocks.get(number, blocks[0])) < len(rows):
+                block = block.reindex(rows).fillna(_BLANK).astype(_TYPES)
+            blocks.append(block)
+        found = pd.concat(blocks, ignore_index=True).set_axis(self._photos.index)
+        return pd.concat([self._photos, found], axis=1)
+
+
+def _recognised(photos: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
+    """By position, the headers of the photos that are as a block of an earlier listing has them."""
+    # A listing that lacks a column dates from other rules for reading headers.
+    if earlier.empty or not set(_BLANK) <= set(earlier):
+        return _table([])
+    near = photos[photos.path.between(earlier.path.min(), earlier.path.max())]
+    known = earlier[(earlier.error == "") & (earlier.sha256 != "") & (earlier.stamp != "")]
+    known = known.drop_duplicates("path")
+    return near.reset_index().merge(known, on=["path", "stamp"]).set_index("index")[list(_BLANK)]
+
+
 def survey(
     runner: Runner,
     photos: pd.DataFrame,
-    previous: pd.DataFrame | None = None,
+    previous: Iterable[pd.DataFrame] = (),
     checkpoint: Callable[[pd.DataFrame], None] = lambda photos: None,
 ) -> pd.DataFrame:
     """A listing's photos, with their sha256, error and header columns."""
-    parts = [_table([])]
-    # A listing that lacks a column dates from other rules for reading headers.
-    if previous is not None and set(_BLANK) <= set(previous):
-        sound = previous[(previous.error == "") & (previous.sha256 != "") & (previous.stamp != "")]
-        known = sound[["path", "stamp", *_BLANK]].drop_duplicates("path")
-        keyed = photos[["path", "stamp"]].reset_index()
-        parts.append(keyed.merge(known, on=["path", "stamp"]).set_index("index")[list(_BLANK)])
-
-    def assembled() -> pd.DataFrame:
-        found = pd.concat(parts).reindex(photos.index).fillna(_BLANK).astype(_TYPES)
-        return pd.concat([photos, found], axis=1)
-
-    pending = photos.loc[~photos.index.isin(parts[-1].index), ["path", "stamp"]]
-    saved = time.monotonic()
-    for outcome in runner.run(Job("Reading photos", _describe, _table), pending):
-        parts.append(outcome.result.set_axis(outcome.done))
+    headers, stamped = _Headers(photos), photos[["path", "stamp"]].reset_index(drop=True)
+    for earlier in previous:
+        headers.add(_recognised(stamped, earlier))
+    saved, job = time.monotonic(), Job("Reading photos", _describe, _table)
+    for outcome in runner.run(job, stamped, chosen=np.flatnonzero(~headers.is_known)):
+        headers.add(outcome.result.set_axis(pd.Index(outcome.done, int)))
         if outcome.errors:
             failed = _table([_BLANK | {"error": error} for error in outcome.errors.values()])
-            parts.append(failed.set_axis(list(outcome.errors)))
+            headers.add(failed.set_axis(list(outcome.errors)))
         if time.monotonic() - saved > _CHECKPOINT_SECONDS:
-            checkpoint(assembled())
+            checkpoint(headers.table())
             saved = time.monotonic()
-    return assembled()
+    surveyed = headers.table()
+    del headers
+    # In one piece: Arrow joins a column's pieces whenever rows are picked from it.
+    return surveyed.assign(sha256=surveyed.sha256.array[np.arange(len(surveyed))])
 
 
 def surveyed_bytes(path: str, sha256: str) -> bytes:
@@ -89,10 +127,23 @@ def surveyed_bytes(path: str, sha256: str) -> bytes:
     return data
 
 
+def contents_of(photos: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The position of one sound photo for each content, in order of hash; and for each photo, the
+    number of its content, or -1."""
+    order = photos.sha256.argsort(kind="stable").to_numpy()
+    order = order[(photos.error == "").to_numpy()[order]]
+    is_first = np.ones(len(order), bool)
+    for start in range(1, len(order), _BLOCK_ROWS):
+        hashes = photos.sha256.array[order[start - 1 : start + _BLOCK_ROWS]]
+        is_first[start : start + _BLOCK_ROWS] = hashes[1:] != hashes[:-1]
+    numbers = np.full(len(photos), -1)
+    numbers[order] = is_first.cumsum() - 1
+    return order[is_first], numbers
+
+
 def distinct(photos: pd.DataFrame) -> pd.DataFrame:
     """One sound photo for each content, in order of hash."""
-    sound = photos.loc[photos.error == "", ["path", "sha256", "width", "height"]]
-    return sound.drop_duplicates("sha256").sort_values("sha256")
+    return photos[["path", "sha256", "width", "height"]].iloc[contents_of(photos)[0]]
 
 
 def with_errors(photos: pd.DataFrame, errors: dict[int, str]) -> pd.DataFrame:
@@ -100,7 +151,10 @@ def with_errors(photos: pd.DataFrame, errors: dict[int, str]) -> pd.DataFrame:
     if not errors:
         return photos
     by_content = dict(zip(photos.sha256[list(errors)], errors.values(), strict=True))
-    return photos.assign(error=photos.sha256.map(by_content).fillna(photos.error))
+    has_failed = photos.sha256.isin(list(by_content))
+    return photos.assign(
+        error=photos.error.mask(has_failed, photos.sha256[has_failed].map(by_content))
+    )
 
 
 def failure_summary(photos: pd.DataFrame) -> Summary:

@@ -5,6 +5,7 @@ import numpy as np
 from forensics.features.catalogue import Features, part_names
 from forensics.features.traces.colour_steps import RUNS, step_runs
 from forensics.jpeg.block_dct import BLOCK, block_dct
+from forensics.kernels.jit import kernel
 from forensics.kernels.opencv import cv2
 from forensics.photos.tiles import spread_tiles
 
@@ -64,8 +65,19 @@ def _shapes(luma: np.ndarray) -> np.ndarray:
     detail = cv2.filter2D(luma, -1, _LAPLACIAN)
     detail /= np.sqrt(cv2.blur(detail * detail, (9, 9)) + np.float32(0.05))
     # `step_runs` takes differences, which the running sum undoes.
-    down, across = (step_runs(np.cumsum(1.2 * way, axis=0)) ** 2 for way in (detail, detail.T))
+    ways = detail, cv2.transpose(detail)
+    down, across = (step_runs(_running_sums(1.2 * way)) ** 2 for way in ways)
     return (down + across) / 2
+
+
+@kernel
+def _running_sums(plane: np.ndarray) -> np.ndarray:
+    """Down the columns, in place. NumPy's own goes a column at a time, and is ten times as slow."""
+    for y in range(1, len(plane)):
+        line, above = plane[y], plane[y - 1]
+        for x in range(len(line)):
+            line[x] += above[x]
+    return plane
 
 
 FEATURES = Features(compute, part_names(PARTS), parts=PARTS, uses_opencv=True)

@@ -6,7 +6,7 @@ period. It belongs to the model, not to the device, and needs no JPEG grid.
 """
 
 import numpy as np
-from scipy import fft
+from numpy import fft
 
 from forensics.features.catalogue import Features, part_names
 from forensics.jpeg.block_dct import BLOCK

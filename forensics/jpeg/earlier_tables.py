@@ -4,7 +4,6 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
 from forensics.jpeg.block_dct import BLOCK
 from forensics.kernels.jit import kernel
@@ -142,6 +141,8 @@ def _log_chances(later: int) -> np.ndarray:
 
 
 def _chances(later: int, jitters: tuple[tuple[float, float], ...]) -> np.ndarray:
+    from scipy.special import ndtr  # The camera judge reads this module's tables, without SciPy.
+
     upper_edges = (np.arange(_levels(later)[-1] + 1) + 0.5) * later
     chances = np.empty((len(upper_edges), len(_SPREADS), LARGEST_STEP))
     for earlier in range(1, LARGEST_STEP + 1):

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 _ROOT = Path(__file__).parents[2]
@@ -25,6 +26,15 @@ def _source_digest(path: Path) -> str:
     return hashlib.sha256("".join([text, *digests]).encode()).hexdigest()[:16]
 
 
+class _Cache(caching.FunctionCache):
+    """Numba's own first imports all that its compiler could need, which takes half a second."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile a function on first use, once per machine. Use as `@kernel` or `@kernel(...)`."""
     if function is None:
@@ -35,7 +45,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     digest = _source_digest(Path(function.__code__.co_filename))
     numba.config.CACHE_DIR = str(folder / digest)  # type: ignore[attr-defined]
     try:
-        dispatcher.enable_caching()
+        dispatcher._cache = _Cache(function)
     except RuntimeError:
         pass  # Nowhere to write: each process compiles for itself.
     finally:

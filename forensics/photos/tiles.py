@@ -35,7 +35,8 @@ def _scattered(origins: list[tuple[int, int]], side: int) -> list[tuple[int, int
 
 
 def _clipped_share(sample: np.ndarray) -> float:
-    return float(np.mean((sample.min(axis=2) >= 250) | (sample.max(axis=2) <= 1)))
+    colours = np.ascontiguousarray(sample.transpose(2, 0, 1))  # A short last axis reduces slowly.
+    return float(np.mean((colours.min(axis=0) >= 250) | (colours.max(axis=0) <= 1)))
 
 
 def spread_tiles(pixels: np.ndarray, side: int, most: int) -> list[np.ndarray]:

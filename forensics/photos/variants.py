@@ -22,6 +22,8 @@ from forensics.photos.tiles import tile_origins
 from forensics.registry import Registry
 
 ORIGINAL = "original"
+# A first step that gives authentic photos the forgeries' JPEG tables; see `datasets.plan`.
+MATCH = "match"
 ALTERATIONS = (
     "jpeg70", "jpeg90", "resize0.5", "resize0.8", "resize1.5", "resize2.0", "gamma0.8", "gamma1.2",
 )  # fmt: skip

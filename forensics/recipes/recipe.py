@@ -15,13 +15,11 @@ from pydantic import (
 
 from forensics.errors import UsageError
 from forensics.features import feature_set
-from forensics.photos.variants import ORIGINAL, chain, expand
+from forensics.photos.variants import MATCH, ORIGINAL, chain, expand
 from forensics.recipes.classifier import Classifier
 from forensics.records import RecipeKeys
 from forensics.settings import AnyCase, Names, Settings, read_toml
 
-# A first step that gives authentic photos the forgeries' JPEG tables; see `plan`.
-MATCH = "match"
 _FOLDER = Path(__file__).parent
 _OWN_KEYS = {"splice": "false_alarm_rate", "device": "false_match_rate"}  # by judge
 

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -21,18 +21,24 @@ _SMALL_SEGMENTS_TOLERATED = 16
 # Until then, an unpublished segment may belong to a run that is still going.
 _LEFTOVER_SECONDS = 24 * 3600
 
+type Merger = Callable[[Store, list[list[Part]]], None]  # calls `merge_bin` on each
+
 
 def _fullness(segment: Segment) -> float:
     return max(segment.rows / _FULL_ROWS, segment.rows * segment.width * 4 / _FULL_BYTES)
 
 
-def _parts(index: Index, listed: np.ndarray | None) -> Iterator[Part]:
-    live = np.concatenate(list(index.variants.values()))
+def _places(entries: np.ndarray, listed: np.ndarray | None) -> np.ndarray:
     if listed is not None:
-        live = live[np.isin(live["digest"], listed)]
-    live = live[np.lexsort((live["offset"], live["segment"]))]
-    edges = np.searchsorted(live["segment"], np.arange(1, len(index.segments)))
-    return zip(index.segments, np.split(live["offset"], edges), strict=True)
+        entries = entries[np.isin(entries["digest"], listed)]
+    return np.column_stack([entries["segment"], entries["offset"]])
+
+
+def _parts(index: Index, listed: np.ndarray | None) -> Iterator[Part]:
+    live = np.concatenate([_places(entries, listed) for entries in index.variants.values()])
+    live = live[np.lexsort(live.T[::-1])]
+    edges = np.searchsorted(live[:, 0], np.arange(1, len(index.segments)))
+    return zip(index.segments, np.split(live[:, 1], edges), strict=True)
 
 
 def _bins(parts: Iterable[Part]) -> Iterator[list[Part]]:
@@ -49,7 +55,18 @@ def _bins(parts: Iterable[Part]) -> Iterator[list[Part]]:
         yield bin_
 
 
-def compact(store: Store, *, prune: bool = False, only_if_due: bool = False) -> None:
+def merge_bin(store: Store, parts: list[Part]) -> None:
+    swap(store, [segment for segment, _ in parts], rewrite(store, parts))
+
+
+def _in_turn(store: Store, bins: list[list[Part]]) -> None:
+    for parts in bins:
+        merge_bin(store, parts)
+
+
+def compact(
+    store: Store, *, prune: bool = False, only_if_due: bool = False, merge_all: Merger = _in_turn
+) -> None:
     """With `prune`, also forget vanished sources, and drop the rows of unlisted photos."""
 
     def merge(manifest: Manifest) -> None:
@@ -59,15 +76,15 @@ def compact(store: Store, *, prune: bool = False, only_if_due: bool = False) -> 
             listed, kept = digests(hashes[hashes != ""]), set(hashes)
             for path in [path for path, sha256 in keyed_files(store.path) if sha256 not in kept]:
                 files.remove(path)
-        segments = manifest.segments.values()
+        segments, bins = manifest.segments.values(), list[list[Part]]()
         for feature in dict.fromkeys(segment.feature for segment in segments):
             small = sum(s.feature == feature and _fullness(s) < 0.5 for s in segments)
             if only_if_due and small <= _SMALL_SEGMENTS_TOLERATED:
                 continue
             found = list(_parts(read_index(store.path, manifest, feature), listed))
             for is_checked in (True, False):  # Apart, or the checked would be checked again.
-                for parts in _bins(part for part in found if part[0].is_checked == is_checked):
-                    swap(store, [segment for segment, _ in parts], rewrite(store, parts))
+                bins += _bins(part for part in found if part[0].is_checked == is_checked)
+        merge_all(store, bins)
 
     def forget(manifest: Manifest) -> None:
         for source in list(filter(is_gone, manifest.listings)):

@@ -14,10 +14,14 @@ _ENTRY = np.dtype([("digest", "S32"), ("resolved", "i4"), ("segment", "i4"), ("o
 _AT_ONCE = 50_000
 
 
-def digests(hexadecimal: pd.Series | np.ndarray) -> np.ndarray:
-    """SHA-256 strings as an array of 32-byte values."""
-    blocks = (hexadecimal[at : at + _AT_ONCE] for at in range(0, len(hexadecimal), _AT_ONCE))
-    return np.frombuffer(b"".join(bytes.fromhex("".join(b.tolist())) for b in blocks), "S32")
+def digests(hexadecimal: pd.Series | np.ndarray, chosen: np.ndarray | None = None) -> np.ndarray:
+    """SHA-256 strings, or those at the `chosen` positions, as an array of 32-byte values."""
+    found = np.empty(len(hexadecimal if chosen is None else chosen), "S32")
+    for start in range(0, len(found), _AT_ONCE):
+        part = slice(start, start + _AT_ONCE)
+        block = hexadecimal[part] if chosen is None else hexadecimal.take(chosen[part])
+        found[part] = np.frombuffer(bytes.fromhex("".join(block.astype(object).tolist())), "S32")
+    return found
 
 
 @dataclass(frozen=True)
@@ -58,12 +62,15 @@ def read_index(store: str, manifest: Manifest, feature: str) -> Index:
         local, names = pd.factorize(keys[:, REQUESTED])
         for code, name in enumerate(names):
             parts[name].append(entries[local == code])
-    variants = {name: _first_copies(np.concatenate(found)) for name, found in parts.items()}
+    variants = {name: _first_copies(parts.pop(name)) for name in list(parts)}
     return Index(segments, list(codes), variants)
 
 
-def _first_copies(entries: np.ndarray) -> np.ndarray:
+def _first_copies(parts: list[np.ndarray]) -> np.ndarray:
     """Sort by digest. Where two runs stored the same photo, keep the earlier segment's rows."""
+    entries = np.concatenate(parts)
+    parts.clear()
     entries = entries[np.argsort(entries["digest"], kind="stable")]
     is_first = np.r_[True, entries["digest"][1:] != entries["digest"][:-1]]
-    return entries[entries["segment"] == entries["segment"][is_first][is_first.cumsum() - 1]]
+    is_kept = entries["segment"] == entries["segment"][is_first][is_first.cumsum() - 1]
+    return entries if is_kept.all() else entries[is_kept]

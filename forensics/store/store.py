@@ -1,16 +1,19 @@
 """Open a store, and publish segments and listings in it."""
 
 import hashlib
-import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from forensics import files
 from forensics.errors import DamagedStoreError, ForensicsError
 from forensics.store import manifest as manifests
 from forensics.store.manifest import ListingFile, Manifest, Segment
+
+_ROWS_AT_ONCE = 25_000
 
 
 def is_gone(source: str) -> bool:
@@ -77,18 +80,19 @@ class Store:
         return data
 
     def read_listing(self, file: ListingFile, columns: list[str] | None = None) -> pd.DataFrame:
-        return pd.read_parquet(io.BytesIO(self.listing_bytes(file)), columns=columns)
+        return pd.read_parquet(pa.BufferReader(self.listing_bytes(file)), columns=columns)
 
-    def listing(self, source: str) -> pd.DataFrame | None:
-        """The source's photos as last surveyed, if they ever were."""
-        return self.consistently(
-            lambda manifest: (
-                self.read_listing(file) if (file := manifest.listings.get(source)) else None
-            )
+    def listing(self, source: str) -> Iterator[pd.DataFrame]:
+        """The source's photos as last surveyed, a block at a time."""
+        data = self.consistently(
+            lambda manifest: (file := manifest.listings.get(source)) and self.listing_bytes(file)
         )
+        if data:
+            blocks = pq.ParquetFile(pa.BufferReader(data)).iter_batches(_ROWS_AT_ONCE)
+            yield from (block.to_pandas() for block in blocks)
 
     def publish_listing(self, source: str, photos: pd.DataFrame) -> None:
-        data = photos.to_parquet(index=False, compression="zstd")
+        data = photos.to_parquet(index=False, compression="zstd", row_group_size=_ROWS_AT_ONCE)
         file = ListingFile(f"{manifests.new_name()}.parquet", hashlib.sha256(data).hexdigest())
         newest = list(self.manifest().listings.items())[-1:]
         if [(name, old.sha256) for name, old in newest] == [(source, file.sha256)]:

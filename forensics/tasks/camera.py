@@ -1,6 +1,7 @@
 """Which camera model took a photo."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,13 @@ from forensics.errors import UsageError
 from forensics.judges.camera.frames import FEATURES
 from forensics.judges.camera.shortlist import common_maker
 from forensics.photos.variants import ORIGINAL
-from forensics.recipes.recipe import Recipe
 from forensics.records import Fit
 from forensics.tasks.exif_check import exif_checks
 from forensics.tasks.task import Tally, Task
 from forensics.verdicts import INCONCLUSIVE, UNKNOWN
+
+if TYPE_CHECKING:
+    from forensics.recipes.recipe import Recipe
 
 # For a judge that has only probabilities: a label is out if another is this many times as likely.
 _DECISIVE = 10
@@ -50,7 +53,7 @@ class CameraTask(Task):
     can_label_from_exif = has_kaggle_format = True
     gate_rates = (("balanced_accuracy", +1), ("wrong_verdicts", -1))
 
-    def recipe(self, name: str | None = None) -> Recipe:
+    def recipe(self, name: str | None = None) -> "Recipe":
         recipe = super().recipe(name)
         if recipe.judge != self.name:
             return recipe

@@ -1,13 +1,16 @@
 """Which very device took a photo."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from forensics.errors import UsageError
 from forensics.photos.variants import ORIGINAL
-from forensics.recipes.recipe import Recipe
 from forensics.tasks.task import Task
+
+if TYPE_CHECKING:
+    from forensics.recipes.recipe import Recipe
 
 
 class DeviceTask(Task):
@@ -19,7 +22,7 @@ class DeviceTask(Task):
     fewest_labels = 1
     gate_rates = (("right_verdicts", +1), ("wrong_verdicts", -1))
 
-    def recipe(self, name: str | None = None) -> Recipe:
+    def recipe(self, name: str | None = None) -> "Recipe":
         recipe = super().recipe(name)
         if (recipe.judge, recipe.features, recipe.tiling) != (self.name, ("sensor",), ORIGINAL):
             raise UsageError(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from forensics.datasets.labels import splice_labels
 from forensics.datasets.rates import Rate, auc, chances_of
-from forensics.recipes.recipe import MATCH
+from forensics.photos.variants import MATCH
 from forensics.tasks.task import Tally, Task
 from forensics.verdicts import AUTHENTIC, NOTHING_FOUND, SPLICED
 

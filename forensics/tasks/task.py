@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,12 @@ import pandas as pd
 from forensics.datasets.labels import bare
 from forensics.datasets.rates import Rate, balanced_weights, rate
 from forensics.errors import UsageError
-from forensics.photos.variants import ORIGINAL
-from forensics.recipes.recipe import MATCH, Recipe, load_recipe
+from forensics.photos.variants import MATCH, ORIGINAL
 from forensics.records import Fit
 from forensics.verdicts import INCONCLUSIVE, UNKNOWN
+
+if TYPE_CHECKING:  # Predicting reads no recipe, and does without pydantic.
+    from forensics.recipes.recipe import Recipe
 
 
 class Tally(NamedTuple):
@@ -37,7 +39,9 @@ class Task:
     gate_variant: ClassVar[str] = ORIGINAL
     gate_rates: ClassVar[tuple[tuple[str, int], ...]] = (("balanced_accuracy", +1),)
 
-    def recipe(self, name: str | None = None) -> Recipe:
+    def recipe(self, name: str | None = None) -> "Recipe":
+        from forensics.recipes.recipe import load_recipe
+
         recipe = load_recipe(name or self.name, self.name)
         if recipe.judge not in ("pipeline", self.name):
             raise UsageError(f"{name}: the {recipe.judge} judge is not for the {self.name} task.")

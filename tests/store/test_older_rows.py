@@ -103,7 +103,7 @@ def test_photos_that_are_named_alone_or_moved_are_checked_too(source, store, rig
 
 def test_headers_in_an_older_listing_are_read_again(source, store):
     build(source, store)
-    listing = Store.open(store).listing(str(source)).set_index("path")
+    listing = next(Store.open(store).listing(str(source))).set_index("path")
     assert listing.camera[f"{source}/plain.jpg"] == "Phase One P 45+"
     assert pd.Series(listing.content.str.len() == 64).all()
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from forensics.jpeg.block_dct import BLOCK, block_dct
+from forensics.kernels.jit import kernel
 from forensics.kernels.opencv import cv2
 
 # Pixels to a sample, down and across: 4:2:2, the same after a quarter turn, and 4:2:0.
@@ -39,6 +40,21 @@ def is_coarser_down(chroma: np.ndarray) -> bool:
 
 def subsampled_dct(plane: np.ndarray, sampling: tuple[int, int], offset: int = 0) -> np.ndarray:
     """Block × 64 coefficients of a plane with even sides, averaged down to the given sampling."""
-    size = (plane.shape[1] // sampling[1], plane.shape[0] // sampling[0])
-    samples = cv2.resize(plane, size, interpolation=cv2.INTER_AREA)
-    return block_dct(samples, offset, offset).reshape(-1, 64)
+    if sampling != (1, 1):
+        plane = _averaged(np.ascontiguousarray(plane), *sampling)
+    return block_dct(plane, offset, offset).reshape(-1, 64)
+
+
+@kernel
+def _averaged(plane: np.ndarray, down: int, across: int) -> np.ndarray:
+    means = np.empty((plane.shape[0] // down, plane.shape[1] // across), np.float32)
+    for y in range(len(means)):
+        upper, lower, line = plane[down * y], plane[down * y + down - 1], means[y]
+        if across == 1:
+            for x in range(len(line)):
+                line[x] = (upper[x] + lower[x]) * np.float32(0.5)
+        else:
+            for x in range(len(line)):
+                above, below = upper[2 * x] + upper[2 * x + 1], lower[2 * x] + lower[2 * x + 1]
+                line[x] = (above + below) * np.float32(0.25)
+    return means

@@ -4,6 +4,8 @@ A scene gives each DCT coefficient either sign equally often. An encoder's round
 demosaicing and scaling before it, do not (Agarwal and Farid's "JPEG dimples" are one such bias).
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from forensics.features.traces.chroma import HALF_ACROSS, HALF_BOTH, HALF_DOWN, subsampled_dct
@@ -36,6 +38,18 @@ def poses(patterns: np.ndarray) -> np.ndarray:
         for across in (1, mirror)
     ]
     return np.reshape(posed, (len(posed), *patterns.shape))
+
+
+def unposed_blocks(covariance: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """A covariance of patterns, averaged over the poses, as its blocks with their entries.
+
+    Mirrors cancel whatever lies between odd and even frequencies, which leaves four blocks.
+    """
+    entries = np.arange(SIZE).reshape(-1, 8, 8)
+    turned = entries[_TRANSPOSED_PLANES].swapaxes(1, 2)
+    for down, across in np.ndindex(2, 2):
+        own, other = (each[:, down::2, across::2].ravel() for each in (entries, turned))
+        yield own, (covariance[np.ix_(own, own)] + covariance[np.ix_(other, other)]) / 2
 
 
 @kernel(fastmath=True)

@@ -12,6 +12,7 @@ from forensics.features.traces.colour_steps import RUNS, step_runs
 from forensics.features.traces.restoration import Restored
 from forensics.jpeg.block_dct import block_dct
 from forensics.kernels.jit import kernel
+from forensics.kernels.opencv import cv2
 
 # Upper ends of the histogram bins of a coefficient's size.
 LIMITS = np.array([0.6, 1.5, 2.5, 4.5, 8.5], np.float32)
@@ -28,7 +29,7 @@ def describe(tile: Restored) -> np.ndarray:
     planes, chroma = tile.planes, tile.chroma
     if is_coarser_down(planes[1:]):
         planes, chroma = (np.ascontiguousarray(each.swapaxes(1, 2)) for each in (planes, chroma))
-    runs = [step_runs(way) for plane in planes[1:] for way in (plane, plane.T)]
+    runs = [step_runs(way) for plane in planes[1:] for way in (plane, cv2.transpose(plane))]
     return np.concatenate([*_of_luma(planes[0]), *_of_chroma(chroma), *runs])
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 from forensics.judges.camera.panel import Evidence
 
@@ -36,5 +35,9 @@ class Weights:
         return cosines + self.pattern * pattern + self.table * evidence.table
 
     def probabilities(self, log_odds: np.ndarray) -> np.ndarray:
-        misled = softmax(self.misled_trust * log_odds, axis=1)
-        return (1 - self.misled) * softmax(log_odds, axis=1) + self.misled * misled
+        misled = _shares(self.misled_trust * log_odds)
+        return (1 - self.misled) * _shares(log_odds) + self.misled * misled
+
+
+def _shares(log_odds: np.ndarray) -> np.ndarray:
+    return np.exp(log_odds - np.logaddexp.reduce(log_odds, axis=1, keepdims=True))

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 
 def class_means(values: np.ndarray, classes: np.ndarray, count: int) -> np.ndarray:
     """Class × column; zero for a class without rows."""
+    from scipy import sparse  # Predicting does without SciPy.
+
     weights = 1 / np.bincount(classes).astype(np.float32)[classes]
     members = (weights, (classes, np.arange(len(classes))))
     return sparse.csr_array(members, shape=(count, len(classes))) @ values

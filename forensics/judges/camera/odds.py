@@ -1,7 +1,6 @@
 """From the strengths of references to the odds of labels."""
 
 import numpy as np
-from scipy.special import logsumexp
 
 from forensics.judges.camera.comparison import (
     COMPARED,
@@ -87,6 +86,8 @@ def label_odds(
     for kind in np.unique(kinds):
         chosen, unseen = kinds == kind, np.flatnonzero(standing[kind].any(axis=1))
         if len(unseen):
-            borrowed = logsumexp(odds[chosen][:, None], axis=2, b=standing[kind, unseen])
+            with np.errstate(divide="ignore"):
+                weights = np.log(standing[kind, unseen])
+            borrowed = np.logaddexp.reduce(odds[chosen][:, None] + weights, axis=2)
             found[np.ix_(chosen, unseen)] = np.maximum(found[np.ix_(chosen, unseen)], borrowed)
     return found - found.max(axis=1, keepdims=True)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from forensics.features.traces.pattern import poses
+from forensics.features.traces.pattern import poses, unposed_blocks
 from forensics.judges.camera.moments import Moments
 
 _RIDGE = 0.3
@@ -22,9 +22,10 @@ class PatternTemplates:
         counts, covariance = moments.classes.counts, moments.covariance[:-1, :-1]
         means, roots = moments.classes.means[:, :-1], moments.classes.means[:, -1]
         # Noise that is the same in every pose lets all poses be scored on one scale.
-        noise = np.mean([poses(half.T)[at] for at, half in enumerate(poses(covariance))], axis=0)
-        variances, axes = np.linalg.eigh(noise)
-        whitening = axes / np.sqrt(variances + _RIDGE) @ axes.T
+        whitening = np.zeros_like(covariance)
+        for entries, noise in unposed_blocks(covariance):
+            variances, axes = np.linalg.eigh(noise)
+            whitening[np.ix_(entries, entries)] = axes / np.sqrt(variances + _RIDGE) @ axes.T
         templates = means @ whitening
         spread = (whitening @ covariance * whitening).sum(axis=1)
         errors = spread / np.maximum(counts - 1, 1)[:, None]
