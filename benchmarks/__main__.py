@@ -1,4 +1,4 @@
-"""Time everything, on generated photos. From the repository's root: python -m benchmarks"""
+"""Time everything. From the repository's root: python -m benchmarks"""
 
 import argparse
 import importlib
@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-SECTIONS = ("sizes", "commands", "recipes", "throughput", "scale", "devices", "page", "million")
+SECTIONS = "waits sizes commands recipes throughput fan_out devices page million".split()
 
 
 def main() -> None:
@@ -14,6 +14,9 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; default all")
     parser.add_argument("--share", type=float, default=1, help="scale every count of photos")
     parser.add_argument("--folder", type=Path, help="keep generated photos here between runs")
+    resolved = {"type": lambda text: Path(text).resolve()}
+    parser.add_argument("--corpus", **resolved, help="the folder of cameras.csv")
+    parser.add_argument("--crops", **resolved, help="1024 px crops, in a folder for each camera")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PREFECT_HOME"] = f"{scratch}/prefect"
@@ -21,7 +24,8 @@ def main() -> None:
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
         from benchmarks.inputs import Inputs
 
-        inputs = Inputs(options.folder or Path(scratch, "inputs"), options.share)
+        folder = options.folder or Path(scratch, "inputs")
+        inputs = Inputs(folder, options.share, options.corpus, options.crops)
         for name in options.sections or SECTIONS:
             print(f"\n## {name}\n", flush=True)
             with tempfile.TemporaryDirectory(dir=scratch) as work:

@@ -1,5 +1,7 @@
 """Clocks, memory gauges and a warm cluster."""
 
+import itertools
+import os
 import subprocess
 import sys
 import threading
@@ -18,30 +20,35 @@ from flows.runtime.prefect_server import prefect_server
 
 @dataclass
 class Usage:
-    """Wall time, and peak resident memory in MB."""
+    """Wall time, the CPU time of a process and its children, and peak resident memory in MB."""
 
     seconds: float = 0
+    cpu: float = 0
     own: float = 0
     largest_child: float = 0
 
 
 @contextmanager
-def usage() -> Iterator[Usage]:
-    used, stop, process = Usage(), threading.Event(), psutil.Process()
+def usage(process: psutil.Process | None = None) -> Iterator[Usage]:
+    """Of this process, unless another is given."""
+    used, stop, watched = Usage(), threading.Event(), process or psutil.Process()
 
     def watch() -> None:
-        while not stop.wait(0.2):
+        for tick in itertools.count():
+            if stop.wait(0.02):
+                return
             with suppress(psutil.Error):
-                used.own = max(used.own, process.memory_info().rss / 1e6)
-                sizes = (child.memory_info().rss / 1e6 for child in process.children(True))
+                used.own = max(used.own, watched.memory_info().rss / 1e6)
+                children = () if tick % 50 else watched.children(True)
+                sizes = (child.memory_info().rss / 1e6 for child in children)
                 used.largest_child = max(used.largest_child, *sizes, 0)
 
     threading.Thread(target=watch, daemon=True).start()
-    started = time.perf_counter()
+    started, before = time.perf_counter(), sum(os.times()[:4])
     try:
         yield used
     finally:
-        used.seconds = time.perf_counter() - started
+        used.seconds, used.cpu = time.perf_counter() - started, sum(os.times()[:4]) - before
         stop.set()
 
 
@@ -51,11 +58,17 @@ def seconds(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
     return time.perf_counter() - started
 
 
-def command(*arguments: object, cwd: Path) -> None:
-    program = Path(sys.executable).with_name("forensics")
-    done = subprocess.run([program, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
-    if done.returncode:
-        raise RuntimeError(done.stderr)
+def command(
+    *arguments: object, cwd: Path, meanwhile: Callable[[psutil.Process], None] = lambda _: None
+) -> Usage:
+    words = [sys.executable, "-c", "from flows.cli import main; main()", *map(str, arguments)]
+    process = psutil.Popen(words, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    with usage(process) as used:
+        meanwhile(process)
+        said = process.communicate()[1].decode()
+    if process.returncode:
+        raise RuntimeError(said)
+    return used
 
 
 @contextmanager

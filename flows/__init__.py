@@ -4,8 +4,9 @@ import os
 
 from forensics.lazy import lazy_exports
 
-# Prefect reads these when it is imported.
+# Prefect and Arrow read these when they are imported.
 for _name, _value in {
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # Its own keeps what a large listing has freed.
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",

@@ -10,7 +10,7 @@ from flows.runtime.run import Run
 from forensics.extraction.batch import Job
 from forensics.extraction.extract import Extraction, extract
 from forensics.extraction.fanout import Runner
-from forensics.extraction.survey import survey
+from forensics.extraction.survey import failing, survey
 from forensics.photos.source import Listing
 from forensics.records import Summary
 from forensics.store.compaction import compact, merge_bin
@@ -30,6 +30,11 @@ class Surveyed:
     @property
     def photos(self) -> pd.DataFrame:
         return self.listing.photos
+
+    def narrowed(self, *columns: str) -> "Surveyed":
+        """With what extraction needs and these columns, which is half of the memory."""
+        kept = ["path", "sha256", "error", "format", "width", "height", *columns]
+        return replace(self, listing=replace(self.listing, photos=self.photos[kept]))
 
     def described(self) -> Summary:
         return {"source": self.listing.source, "store": self.store.path, **self.listing.described()}
@@ -74,8 +79,9 @@ def extract_by(
     store = surveyed.store
     done = run.stage(stage, work, run.runner, store, photos)
     if (newly_failed := done.photos.error != photos.error).any():
-        errors = surveyed.photos.error.mask(newly_failed, done.photos.error)
-        store.publish_listing(surveyed.listing.source, surveyed.photos.assign(error=errors))
+        failed = done.photos[["sha256", "error"]][newly_failed]
+        errors = dict(failed.itertuples(index=False))
+        store.revise_listing(surveyed.listing.source, partial(failing, by_content=errors))
     merge_all = partial(_merge_on, run.runner)
     run.stage("Tidy store", partial(compact, store, only_if_due=True, merge_all=merge_all))
     return done

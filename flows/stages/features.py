@@ -13,19 +13,22 @@ from forensics.photos.variants import ORIGINAL, expand, has_edit
 from forensics.records import Summary
 
 
-def _extract_variants(
-    run: Run, source: str, store: str, features: list[str], variants: list[str]
-) -> tuple[Surveyed, Extraction]:
+def _survey(run: Run, source: str, store: str, features: list[str]) -> Surveyed:
     if not list(map(feature_set, features)):
         raise UsageError("Name at least one feature set.")
     outputs.refuse_inside([source], store)
-    surveyed = survey_into(run, run.stage("List photos", list_source, source), store)
-    photos = surveyed.photos
-    return surveyed, extract_into(run, surveyed, photos, features, for_all(photos, variants))
+    return survey_into(run, run.stage("List photos", list_source, source), store)
+
+
+def _extract(run: Run, surveyed: Surveyed, features: list[str], variants: list[str]) -> Extraction:
+    return extract_into(
+        run, surveyed, surveyed.photos, features, for_all(surveyed.photos, variants)
+    )
 
 
 def run_extract(run: Run, source: str, features: list[str], store: str) -> Summary:
-    surveyed, done = _extract_variants(run, source, store, features, [ORIGINAL])
+    surveyed = _survey(run, source, store, features).narrowed("label")
+    done = _extract(run, surveyed, features, [ORIGINAL])
     clashes = case_clashes(done.photos.label)
     notes = [f"The labels {quoted(clashes)} differ only in case."] if clashes else []
     return done.summary() | surveyed.described() | {"notes": notes}
@@ -46,7 +49,8 @@ def run_augment(
             )
         outputs.check_folder(export, [MANIFEST])
     stored = [name for name in names if not has_edit(name)]
-    surveyed, done = _extract_variants(run, source, store, features, stored)
+    surveyed = _survey(run, source, store, features)
+    done = _extract(run, surveyed, features, stored)
     summary = done.summary() | surveyed.described() | {"variants": names}
     if export:
         hosts = done.photos

@@ -22,7 +22,7 @@ def _through_store(run: Run, model: Model, listing: Listing, store: str) -> pd.D
     from flows.stages.extraction import extract_into, survey_into
     from forensics.extraction.extract import for_all
 
-    surveyed = survey_into(run, listing, store, rehash=True)
+    surveyed = survey_into(run, listing, store, rehash=True).narrowed("camera")
     requests = for_all(surveyed.photos, [model.tiling])
     done = extract_into(run, surveyed, surveyed.photos, model.features, requests)
     return run.stage("Judge", model.predict_stored, run.runner, surveyed.store, done.photos)

@@ -150,7 +150,11 @@ def with_errors(photos: pd.DataFrame, errors: dict[int, str]) -> pd.DataFrame:
     """Mark photos as failed, along with their copies."""
     if not errors:
         return photos
-    by_content = dict(zip(photos.sha256[list(errors)], errors.values(), strict=True))
+    return failing(photos, dict(zip(photos.sha256[list(errors)], errors.values(), strict=True)))
+
+
+def failing(photos: pd.DataFrame, by_content: dict[str, str]) -> pd.DataFrame:
+    """The same, from the errors by hash."""
     has_failed = photos.sha256.isin(list(by_content))
     return photos.assign(
         error=photos.error.mask(has_failed, photos.sha256[has_failed].map(by_content))

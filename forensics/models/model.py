@@ -27,6 +27,8 @@ from forensics.records import Summary
 from forensics.store.store import Store
 from forensics.tasks import task_named
 
+_ROWS_AT_ONCE = 50_000
+
 type Photo = Place | np.ndarray
 
 
@@ -135,6 +137,10 @@ class Model:
 
     def results(self, photos: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
         """The documented row for each photo, from verdicts by hash."""
+        starts = range(0, max(len(photos), 1), _ROWS_AT_ONCE)
+        return pd.concat(self._rows(photos.iloc[at : at + _ROWS_AT_ONCE], judged) for at in starts)
+
+    def _rows(self, photos: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
         failed = photos.error != ""
         answers = with_unjudged(judged, pd.Index(photos.sha256.mask(failed))).set_axis(photos.index)
         answers.loc[failed, ["verdict", "reason"]] = ""

@@ -1,6 +1,7 @@
 """List the photos of a source: a photo, a folder, a ZIP or a manifest, local or remote."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from forensics.photos.manifest import Listed
 from forensics.photos.walking import Skipped, Walker
 from forensics.records import Summary
 
+_COLUMNS = (*Listed._fields, "stamp")
 _ROWS_AT_ONCE = 20_000
 
 
@@ -40,19 +42,23 @@ def list_source(
     if must_exist and not any(map(files.exists, names)):
         raise ForensicsError(f"{names[0]} does not exist.")
     walker = Walker()
-    found = ((*row, number) for number, name in enumerate(names) for row in walker.source(name))
-    columns = dict.fromkeys([*Listed._fields, "stamp"], "str") | {"source": "int32"}
     blocks = [
-        pd.DataFrame(block, columns=list(columns)).astype(columns)
-        for block in itertools.batched(found, _ROWS_AT_ONCE)
+        _block(rows, number)
+        for number, name in enumerate(names)
+        for rows in itertools.batched(walker.source(name), _ROWS_AT_ONCE)
     ]
     if not blocks and may_be_empty:
-        blocks = [pd.DataFrame(columns=list(columns)).astype(columns)]
+        blocks = [_block((), 0)]
     if not blocks:
         examples = ", ".join(files.name_of(file.path) for file in sorted(walker.named)[:3])
         skipped = f" ({walker.skipped} other files skipped, such as {examples})" if examples else ""
         raise ForensicsError(f"No photos in {', '.join(names)}{skipped}.")
     return Listing("\n".join(names), _sorted(blocks), walker.skipped, tuple(sorted(walker.named)))
+
+
+def _block(rows: Sequence[tuple[str, ...]], source: int) -> pd.DataFrame:
+    columns = {name: pd.array([row[at] for row in rows], "str") for at, name in enumerate(_COLUMNS)}
+    return pd.DataFrame(columns).assign(source=np.int32(source))
 
 
 def _sorted(blocks: list[pd.DataFrame]) -> pd.DataFrame:

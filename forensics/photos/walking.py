@@ -63,6 +63,7 @@ class Walker:
                 )
 
     def _folder(self, folder: str, label: str, seen: set[str]) -> Iterator[tuple[str, ...]]:
+        labelled = Listed("", label)[1:]
         for path, stamp, is_folder in files.entries(folder):
             name = files.name_of(path)
             if kinds.is_clutter(name):
@@ -71,7 +72,7 @@ class Walker:
                 if why := _why_no_photo(path, stamp):
                     self._skip(path, why)
                 else:
-                    yield (*Listed(path, label), stamp)
+                    yield (path, *labelled, stamp)
             elif stamp in seen:
                 continue
             elif name.startswith("."):

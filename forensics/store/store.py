@@ -1,6 +1,8 @@
 """Open a store, and publish segments and listings in it."""
 
 import hashlib
+import io
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -92,7 +94,21 @@ class Store:
             yield from (block.to_pandas() for block in blocks)
 
     def publish_listing(self, source: str, photos: pd.DataFrame) -> None:
-        data = photos.to_parquet(index=False, compression="zstd", row_group_size=_ROWS_AT_ONCE)
+        starts = range(0, max(len(photos), 1), _ROWS_AT_ONCE)
+        self._publish_blocks(source, (photos.iloc[at : at + _ROWS_AT_ONCE] for at in starts))
+
+    def revise_listing(self, source: str, change: Callable[[pd.DataFrame], pd.DataFrame]) -> None:
+        """`change` is given a block at a time."""
+        self._publish_blocks(source, map(change, self.listing(source)))
+
+    def _publish_blocks(self, source: str, blocks: Iterator[pd.DataFrame]) -> None:
+        tables = (pa.Table.from_pandas(block, preserve_index=False) for block in blocks)
+        if (first := next(tables, None)) is None:
+            return
+        with pq.ParquetWriter(written := io.BytesIO(), first.schema, compression="zstd") as writer:
+            for table in itertools.chain([first], tables):
+                writer.write_table(table)
+        data = written.getvalue()
         file = ListingFile(f"{manifests.new_name()}.parquet", hashlib.sha256(data).hexdigest())
         newest = list(self.manifest().listings.items())[-1:]
         if [(name, old.sha256) for name, old in newest] == [(source, file.sha256)]:
