@@ -17,11 +17,11 @@ def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()
 
 
-def corpus(manifest: Path) -> pd.DataFrame:
-    """Twelve photos of each device. `aside` marks the owners that no shipped constant has seen."""
+def corpus(manifest: Path, most: int = _PHOTOS_OF_A_DEVICE) -> pd.DataFrame:
+    """`most` photos of each device. `aside` marks the owners that no shipped constant has seen."""
     photos = pd.read_csv(manifest, dtype="str")
     photos = photos.sort_values("path", key=lambda paths: paths.map(lambda p: _digest(p).hex()))
-    photos = photos.groupby("group").head(_PHOTOS_OF_A_DEVICE)
+    photos = photos.groupby("group").head(most)
     owners = photos.group.str.rpartition("-")[2]
     return photos.assign(
         path=[str(manifest.resolve().parent / path) for path in photos.path],

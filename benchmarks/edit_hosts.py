@@ -17,9 +17,9 @@ _FOR_FUSION = 208  # Of 256: owners from here up. Those put aside are at the oth
 _SHRINKINGS = (cv2.INTER_AREA, cv2.INTER_CUBIC, cv2.INTER_LINEAR, cv2.INTER_NEAREST)
 
 
-def hosts(folder: Path) -> pd.DataFrame:
+def hosts(folder: Path, **limit: int) -> pd.DataFrame:
     """Camera originals. By owner, each one's `part` is `network`, `fusion` or `scored`."""
-    photos = corpus(folder / "cameras.csv")
+    photos = corpus(folder / "cameras.csv", **limit)
     digests = photos.owner.map(lambda owner: hashlib.sha256(owner.encode()).digest()[0])
     parts = np.select([photos.aside, digests >= _FOR_FUSION], ["scored", "fusion"], "network")
     return photos.assign(part=parts).sample(frac=1, random_state=0, ignore_index=True)

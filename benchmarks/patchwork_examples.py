@@ -43,6 +43,7 @@ KINDS = {
     "small": Kind(256, 14, (0.3, 0.02, 0.03, 0.02, 0.63, 0), (0.02, 0.5), 0.7, 0.05),
 }
 _CHANGES = {"tone": 0.1, "sharpen": 0.05, "caption": 0.05, "frame": 0.04, "palette": 0.02}
+_OF_A_DEVICE = 60
 _AT_ONCE = 40  # photos, which are each other's donors
 
 
@@ -134,7 +135,7 @@ def main() -> None:
     options = parser.parse_args()
     options.out.mkdir(exist_ok=True)
     assorted = pd.read_csv(options.corpus / "assorted.csv").query("label == 'mixed'").path
-    paths = [*hosts(options.corpus).query("part == 'network'").path]
+    paths = [*hosts(options.corpus, most=_OF_A_DEVICE).query("part == 'network'").path]
     paths = np.random.default_rng(0).permutation([*paths, *(f"{options.corpus}/" + assorted)])
     with ProcessPoolExecutor() as pool:
         batches = enumerate(itertools.batched(paths.tolist(), _AT_ONCE))

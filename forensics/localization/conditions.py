@@ -8,7 +8,7 @@ from forensics.jpeg.block_dct import BLOCK, block_dct
 from forensics.kernels.opencv import cv2
 from forensics.localization.quantisation import COARSE, marks_of
 from forensics.localization.reading import to_luma
-from forensics.localization.regions import shrink_to, square
+from forensics.localization.regions import glance_at, square
 
 _BANDS, _BAND = 12, 2 * BLOCK  # that are sampled
 _LEAST_DETAIL = 0.002  # The share of pixels that must differ from their neighbours.
@@ -34,7 +34,7 @@ class Conditions:
 
 
 def conditions_of(pixels: np.ndarray) -> Conditions:
-    small = shrink_to(pixels, 1_000_000)
+    small = glance_at(pixels, 1_000_000)
     steps = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     if np.count_nonzero(steps) < _LEAST_DETAIL * small.size:
         return Conditions(_FLAT)

@@ -44,16 +44,20 @@ class Evidence:
 
 def _spots(region: np.ndarray) -> tuple[Spot, ...]:
     marked = region > region.max() / 2
+    left, top, width, height = cv2.boundingRect(marked.view(np.uint8))
+    if not width:
+        return ()
+    marked = marked[top : top + height, left : left + width]
     _, pieces, measures, _ = cv2.connectedComponentsWithStats(marked.view(np.uint8))
     areas = measures[1:, cv2.CC_STAT_AREA]
     largest = np.argsort(-areas, kind="stable")[:_MOST_SPOTS]
     named = largest[areas[largest] >= _LEAST_SHARE * areas.max(initial=0)]
-    return tuple(_spot(pieces == 1 + number) for number in named)
+    return tuple(_spot(np.argwhere(pieces == 1 + at) + np.array([top, left]), region.shape) for at in named)
 
 
-def _spot(piece: np.ndarray) -> Spot:
+def _spot(points: np.ndarray, shape: tuple[int, ...]) -> Spot:
     """Named by its own pixel nearest its middle, since a bent piece's middle lies outside it."""
-    points, size = np.argwhere(piece), np.array(piece.shape)
+    size = np.array(shape)
     middle = points[((points - points.mean(axis=0)) ** 2).sum(axis=1).argmin()]
     row, column = (3 * (middle + 0.5) // size).astype(int)
     (top, left), (bottom, right) = points.min(axis=0) / size, (points.max(axis=0) + 1) / size

@@ -5,7 +5,7 @@ import numpy as np
 from forensics.jpeg.block_dct import BLOCK
 from forensics.kernels.opencv import cv2
 from forensics.localization.reading import Reading
-from forensics.localization.regions import resize, shrink_to, square
+from forensics.localization.regions import resize, glance_at, square
 from forensics.localization.windows import MOST_PIXELS
 
 _NOISELESS = 0.6  # mean curvature, in grey levels
@@ -30,7 +30,7 @@ def excuse(name: str, lead: Reading, photo: np.ndarray) -> str:
 
 
 def _grey(photo: np.ndarray, most: int) -> np.ndarray:
-    return cv2.cvtColor(shrink_to(photo, most), cv2.COLOR_RGB2GRAY)
+    return cv2.cvtColor(glance_at(photo, most), cv2.COLOR_RGB2GRAY)
 
 
 def _blank_blocks(grey: np.ndarray) -> np.ndarray:

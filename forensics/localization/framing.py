@@ -6,7 +6,7 @@ import numpy as np
 
 from forensics.kernels.opencv import cv2
 from forensics.localization.captions import between_captions
-from forensics.localization.regions import shrink_to, square
+from forensics.localization.regions import glance_at, square
 
 _MOST_PIXELS = 1_000_000
 _PLAIN = 2  # grey levels by which a drawn area may vary, after a save
@@ -39,7 +39,7 @@ class Framing:
 
 def framing_of(pixels: np.ndarray) -> Framing:
     """`pixels` is H×W×3 uint8."""
-    sides, small = np.array(pixels.shape[1::-1]), shrink_to(pixels, _MOST_PIXELS)
+    sides, small = np.array(pixels.shape[1::-1]), glance_at(pixels, _MOST_PIXELS)
     whole, factor = (0, 0, pixels.shape[1], len(pixels)), sides[0] / small.shape[1]
     if (corners := _within_bars(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))) is None:
         return Framing(whole, graphics=1.0, is_drawn=True)

@@ -8,7 +8,7 @@ from scipy.special import expit
 from forensics.kernels.opencv import cv2
 from forensics.localization.cues import CUES
 from forensics.localization.reading import Reading
-from forensics.localization.regions import blur, resize
+from forensics.localization.regions import blur, halved_to, resize
 from forensics.localization.snapping import snap
 
 CONVINCING = 0.5
@@ -78,8 +78,8 @@ def _repeats(region: np.ndarray, mask: np.ndarray) -> bool:
 
 def _local(reading: Reading, shape: tuple[int, ...]) -> np.ndarray:
     """A cue's evidence at each place, from 0 to 2."""
-    local = resize(reading.region, shape) + resize(expit(reading.odds - 1), shape)
-    return local if reading.twin is None else local + resize(reading.twin, shape) * 0.7
+    local = halved_to(reading.region, shape) + expit(halved_to(reading.odds, shape) - 1)
+    return local if reading.twin is None else local + halved_to(reading.twin, shape) * 0.7
 
 
 def draw_layers(readings: dict[str, Reading], shape: tuple[int, ...]) -> dict[str, np.ndarray]:

@@ -23,7 +23,7 @@ from forensics.localization.regions import blur, fill_holes, spanning, square, s
 MEASURES = ("contrast", "host_fit", "elsewhere")
 _SAVES = 3
 _LARGEST_PASTE = 0.6
-_BAND = 32 * BLOCK
+_BAND = 4 * BLOCK  # Small enough to stay in the cache.
 _GRID_SAMPLE = 768  # The side of the patch in which the grid is sought.
 
 
@@ -50,7 +50,8 @@ _NEIGHBOURS = _neighbour_weights()
 def examine(pixels: np.ndarray) -> Reading:
     top, left = _grid_origin(pixels)
     magnitudes, contexts = _coefficients(pixels[top:, left:])
-    busy = np.count_nonzero((magnitudes > 2) & (magnitudes < CEILING), axis=2)
+    is_busy = cv2.inRange(magnitudes.reshape(-1, FREQUENCIES), 3, CEILING - 1)
+    busy = cv2.reduce(is_busy, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).reshape(contexts.shape[:2]) // 255
     suspects = [_suspect(magnitudes, contexts, odds, busy) for odds in _saves(magnitudes, contexts)]
     if not suspects:
         return Reading(obstacle="no JPEG save shows in the pixels")
@@ -85,25 +86,40 @@ def _grid_origin(pixels: np.ndarray) -> tuple[int, int]:
 
 def _coefficients(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Row × column × frequency: each magnitude, and how lively its neighbouring frequencies are."""
-    magnitudes, contexts = [], []
+    shape = (len(pixels) // BLOCK, pixels.shape[1] // BLOCK, FREQUENCIES)
+    magnitudes, contexts = np.empty(shape, np.uint8), np.empty(shape, np.uint8)
     for top in range(0, len(pixels) - BLOCK + 1, _BAND):
         band = np.ascontiguousarray(pixels[top : top + _BAND])
         sizes = np.abs(block_dct(to_luma(band)))
         rows, columns = sizes.shape[:2]
         sizes = sizes.reshape(-1, FREQUENCIES)
-        liveliness = np.log2(np.maximum(sizes @ _NEIGHBOURS, 0.5)) * 1.15 + 1
-        context = np.clip(liveliness, 0, CONTEXTS - 1).astype(np.uint8)
-        rounded = np.minimum(sizes + 0.5, CEILING).astype(np.uint8)
-        rounded[:, 0] = CEILING
         # Clipping at black or white knocks a block off every lattice.
         in_range = cv2.inRange(band[: rows * BLOCK, : columns * BLOCK], (1,) * 3, (254,) * 3)
-        unclipped = cv2.resize(in_range, (columns, rows), interpolation=cv2.INTER_AREA)
-        context[unclipped.ravel() < 248] += CONTEXTS
-        rounded[unclipped.ravel() < 100] = CEILING
-        contexts.append(context)
-        magnitudes.append(rounded)
-    shape = (-1, columns, FREQUENCIES)
-    return np.concatenate(magnitudes).reshape(shape), np.concatenate(contexts).reshape(shape)
+        unclipped = cv2.resize(in_range, (columns, rows), interpolation=cv2.INTER_AREA).ravel()
+        liveliness = sizes @ _NEIGHBOURS
+        np.log2(np.maximum(liveliness, 0.5, out=liveliness), out=liveliness)
+        own = (each[top // BLOCK :].reshape(-1, FREQUENCIES) for each in (magnitudes, contexts))
+        _as_bytes(sizes, liveliness, unclipped, *own)
+    return magnitudes, contexts
+
+
+@kernel
+def _as_bytes(
+    sizes: np.ndarray,
+    liveliness: np.ndarray,
+    unclipped: np.ndarray,
+    magnitudes: np.ndarray,
+    contexts: np.ndarray,
+) -> None:
+    ceiling, liveliest = np.float32(CEILING), np.float32(CONTEXTS - 1)
+    for block in range(len(sizes)):
+        shift = np.int32(CONTEXTS * (unclipped[block] < 248))
+        least = np.float32(CEILING * (unclipped[block] < 100))
+        for at in range(sizes.shape[1]):
+            context = liveliness[block, at] * np.float32(1.15) + np.float32(1)
+            contexts[block, at] = np.int32(min(max(context, np.float32(0)), liveliest)) + shift
+            magnitudes[block, at] = np.int32(min(max(sizes[block, at] + np.float32(0.5), least), ceiling))
+        magnitudes[block, 0] = CEILING
 
 
 def _saves(magnitudes: np.ndarray, contexts: np.ndarray) -> Iterator[np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 from forensics.localization import fusion, wording
 from forensics.localization.evidence import Evidence
 from forensics.localization.gathering import Gathered, gather
-from forensics.localization.regions import resize, shrink_to
+from forensics.localization.regions import resize, glance_at
 from forensics.photos.limits import MIN_SIDE, checked_pixels
 from forensics.verdicts import DOUBTFUL, INCONCLUSIVE, NOTHING_FOUND, SPLICED
 
@@ -91,7 +91,7 @@ def _concluded(gathered: Gathered, pixels: np.ndarray) -> Finding:
         name: fusion.tell_copy_from_source(reading, gathered.readings)
         for name, reading in gathered.readings.items()
     }
-    chances, canvas = fusion.weigh(readings), shrink_to(pixels, _CANVAS_PIXELS)
+    chances, canvas = fusion.weigh(readings), glance_at(pixels, _CANVAS_PIXELS)
     mask = fusion.draw_mask(readings, chances, canvas, len(canvas) / len(pixels))
     heat, score = fusion.draw_heat(readings, chances, mask), max(chances.values())
     cues = tuple(Evidence.of(name, readings[name], chance) for name, chance in chances.items())

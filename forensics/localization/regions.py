@@ -60,8 +60,25 @@ def resize(plane: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(plane, (shape[1], shape[0]), interpolation=method)
 
 
+def _shape_within(shape: tuple[int, ...], most_pixels: int) -> tuple[int, int]:
+    height, width = shape[:2]
+    factor = int(np.ceil(max(np.sqrt(height * width / most_pixels), max(height, width) / _LONGEST)))
+    return -(-height // factor), -(-width // factor)
+
+
 def shrink_to(pixels: np.ndarray, most_pixels: int) -> np.ndarray:
     """The photo, reduced by a whole factor if it is larger than `most_pixels`."""
-    height, width = pixels.shape[:2]
-    factor = int(np.ceil(max(np.sqrt(height * width / most_pixels), max(height, width) / _LONGEST)))
-    return resize(pixels, (-(-height // factor), -(-width // factor))) if factor > 1 else pixels
+    shape = _shape_within(pixels.shape, most_pixels)
+    return pixels if shape == pixels.shape[:2] else resize(pixels, shape)
+
+
+def glance_at(pixels: np.ndarray, most_pixels: int) -> np.ndarray:
+    """As `shrink_to`, a little less exactly and several times as fast."""
+    return halved_to(pixels, _shape_within(pixels.shape, most_pixels))
+
+
+def halved_to(plane: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """OpenCV is fast only at halving, and at interpolating."""
+    while len(plane) > 1.9 * shape[0]:
+        plane = cv2.resize(plane, None, fx=0.5, fy=0.5)
+    return plane if plane.shape[:2] == shape else cv2.resize(plane, shape[::-1])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forensics.kernels.jit import kernel
 from forensics.kernels.opencv import cv2
 from forensics.localization.outlines import enclosed_by
 from forensics.localization.reading import Reading
@@ -13,7 +14,6 @@ _STRAIGHT_WEIGHT = 0.2
 _SHORTEST_PIECE = 3  # In evidence, which is about one for each turn.
 _BRIDGE = 5  # Pixels.
 _NOISE = 3
-_BESIDE = np.array([[1, 1, 0, 1, 1]], np.uint8)
 _UNIT = 16  # Hardness is kept in bytes, in sixteenths.
 # Frames and the rims that scanners leave lie within this many pixels of the border.
 _RIM = 8
@@ -51,7 +51,6 @@ def _hard_cracks(pixels: np.ndarray) -> tuple[np.ndarray, ...]:
     upright[1:] = cv2.max(upright[1:], upright[:-1])
     level[:, 1:] = cv2.max(level[:, 1:], level[:, :-1])
     hard = cv2.max(upright, level) > _HARD * _UNIT
-    _, pieces = cv2.connectedComponents(hard.view(np.uint8), connectivity=4)
     corners = np.flatnonzero(hard)
     y, x = np.divmod(corners, hard.shape[1])
     both_ways = np.array([upright.ravel()[corners], level.ravel()[corners]]) / (_HARD * _UNIT)
@@ -60,7 +59,31 @@ def _hard_cracks(pixels: np.ndarray) -> tuple[np.ndarray, ...]:
     evidence = _STRAIGHT_WEIGHT * margins.max(axis=0) + margins.min(axis=0)
     left, top, width, height = _inside_frame(pixels)
     from_border = np.minimum.reduce([y - top, x - left, top + height - y, left + width - x])
-    return y, x, evidence * (from_border > _RIM), pieces.ravel()[corners]
+    return y, x, evidence * (from_border > _RIM), _pieces(corners, hard.shape[1])
+
+
+@kernel
+def _pieces(corners: np.ndarray, width: int) -> np.ndarray:
+    """For each of a few pixels in reading order, the first of those that it is connected with."""
+    firsts, above = np.arange(len(corners)), 0
+    for at, corner in enumerate(corners):
+        while corners[above] < corner - width:
+            above += 1
+        for other, place in ((at - 1, corner - 1 if corner % width else -1), (above, corner - width)):
+            if corners[other] == place:
+                one, another = _first(firsts, at), _first(firsts, other)
+                firsts[max(one, another)] = min(one, another)
+    for at in range(len(firsts)):
+        firsts[at] = firsts[firsts[at]]
+    return firsts
+
+
+@kernel
+def _first(firsts: np.ndarray, at: int) -> int:
+    while firsts[at] != at:
+        firsts[at] = firsts[firsts[at]]
+        at = firsts[at]
+    return at
 
 
 def _inside_frame(pixels: np.ndarray) -> tuple[int, int, int, int]:
@@ -80,11 +103,43 @@ def _join(y: np.ndarray, x: np.ndarray) -> np.ndarray:
 def hardness(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For the crack left of each pixel, and that above it: its step over its neighbours' steps."""
     upright, level = (np.zeros(pixels.shape[:2], np.uint8) for _ in range(2))
-    upright[:, 1:] = _stand_out(pixels[:, 1:], pixels[:, :-1], _BESIDE)
-    level[1:] = _stand_out(pixels[1:], pixels[:-1], _BESIDE.T)
+    _stand_out(np.ascontiguousarray(pixels).reshape(len(pixels), -1), upright, level)
     return upright, level
 
 
-def _stand_out(these: np.ndarray, those: np.ndarray, beside: np.ndarray) -> np.ndarray:
-    steps = cv2.transform(cv2.absdiff(these, those), np.full((1, 3), 0.5))
-    return cv2.divide(steps, cv2.add(cv2.dilate(steps, beside), _NOISE), scale=_UNIT)
+@kernel
+def _stand_out(lines: np.ndarray, upright: np.ndarray, level: np.ndarray) -> None:
+    height, width = level.shape
+    # Steps along one line, and down to the last five lines. There are none beyond the edges.
+    across, down = np.zeros(width + 3, np.uint8), np.zeros((5, width), np.uint8)
+    for y in range(height + 2):
+        down[y % 5] = 0
+        if y < height:
+            _steps(lines[y, 3:], lines[y], across[2:-2])
+            _ratios(across[2:], across, across[1:], across[3:], across[4:], upright[y, 1:])
+        if 0 < y < height:
+            _steps(lines[y], lines[y - 1], down[y % 5])
+        if y > 2:
+            before, after = down[(y - 3) % 5], down[(y - 1) % 5]
+            _ratios(down[(y - 2) % 5], down[(y - 4) % 5], before, after, down[y % 5], level[y - 2])
+
+
+@kernel
+def _steps(these: np.ndarray, those: np.ndarray, steps: np.ndarray) -> None:
+    """Half the sum of the colours' differences."""
+    for x in range(len(steps)):
+        total = np.int16(0)
+        for colour in range(3):
+            one, other = these[3 * x + colour], those[3 * x + colour]
+            total = np.int16(total + np.uint8(max(one, other) - min(one, other)))
+        steps[x] = np.int32(min(np.rint(np.float32(total) * np.float32(0.5)), np.float32(255)))
+
+
+@kernel
+def _ratios(
+    steps: np.ndarray, a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray, out: np.ndarray
+) -> None:
+    for x in range(len(out)):
+        beside = min(np.float32(max(a[x], b[x], c[x], d[x])) + np.float32(_NOISE), np.float32(255))
+        ratio = np.float32(steps[x]) * np.float32(_UNIT) / beside
+        out[x] = np.int32(min(np.rint(ratio), np.float32(255)))

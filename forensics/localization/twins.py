@@ -13,7 +13,7 @@ from forensics.localization.copy_move import lean_of, manner
 from forensics.localization.placements import Placement, propose_placements
 from forensics.localization.proposals import by_sift, by_specks
 from forensics.localization.reading import Reading
-from forensics.localization.regions import fill_holes, resize, shrink_to
+from forensics.localization.regions import fill_holes, resize, glance_at
 from forensics.localization.twin_check import Twins, check, scaling
 
 MEASURES = (*twin_check.MEASURES, "lean")
@@ -103,7 +103,7 @@ def candidates(luma: np.ndarray) -> list[Twins]:
 
 
 def plane_of(pixels: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(shrink_to(pixels, _FINEST), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    return cv2.cvtColor(glance_at(pixels, _FINEST), cv2.COLOR_RGB2GRAY).astype(np.float32)
 
 
 def both_sides(twins: Twins, plane: tuple[int, ...], shape: tuple[int, ...]) -> list[np.ndarray]:
