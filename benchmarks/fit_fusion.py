@@ -27,12 +27,11 @@ from forensics.photos.edits.kinds import change, edit, untouched
 from forensics.photos.edits.shapes import between
 
 _HOSTS = 60
-# Most photos that an analyst sees are untouched, so a false lead outweighs a true one.
-_FALSE_LEAD_WEIGHT = 9
 _MOSTLY = 0.4
-# The measures that count besides the strength, and the log strength from which a lead is fitted:
-# the many weaker ones would flatten the curve where it decides.
-_FITTED = {"patchwork": (["fall", "chances"], 0), "twins": ([], 4)}
+# The measures that count besides the strength; the log strength from which a lead is fitted, since
+# the many weaker ones would flatten the curve where it decides; and by how much a false lead
+# outweighs a true one. Most photos that an analyst sees are untouched.
+_FITTED = {"patchwork": (["rival", "chances"], 0, 6), "twins": ([], 4, 9)}
 _SIZES = ((256, 256), (256, 384), (256, 384), (400, 512), (576, 768))
 _WEB_EDITS = {"paste": 0.55, "clone": 0.2, "regenerate": 0.15, "inpaint": 0.05, "heal": 0.05}
 _CHANGES = {"tone": 0.12, "caption": 0.08, "frame": 0.04}
@@ -79,9 +78,9 @@ def leads(gathered: Gathered, mask: np.ndarray | None) -> Iterator[dict[str, obj
 def fit(rows: pd.DataFrame) -> dict[str, dict[str, object]]:
     # A forgery with the wrong region marked is neither a true lead nor clearly a false one.
     rows, weights = rows[(rows.inside > _MOSTLY) | ~rows.is_forged], {}
-    for name, (measures, least) in _FITTED.items():
+    for name, (measures, least, caution) in _FITTED.items():
         own = rows[(rows.cue == name) & (rows.slope >= least)]
-        model = LogisticRegression(class_weight={False: _FALSE_LEAD_WEIGHT, True: 1}, max_iter=1000)
+        model = LogisticRegression(class_weight={False: caution, True: 1}, max_iter=1000)
         model.fit(own[["slope", *measures]], own.is_forged)
         intercept, slope, *others = np.round([*model.intercept_, *model.coef_[0]], 3).tolist()
         weights[name] = {
@@ -102,7 +101,8 @@ def main() -> None:
     jobs = host_jobs(hosts(parser.parse_args().corpus).query("part == 'fusion'"), _HOSTS)
     with ProcessPoolExecutor() as pool:
         weights = fit(pd.DataFrame(itertools.chain(*pool.map(_rows, jobs))))
-    weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")) | weights
+    earlier = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    weights = {name: curve | weights.get(name, {}) for name, curve in earlier.items()}
     WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 

@@ -36,12 +36,14 @@ def run(inputs: Inputs, work: Path) -> None:
     row("`extract`, start-up aside", few, spent, few / spent, "", "")
     store, extract = work / "features.zarr", ("extract", source, "--features", _FEATURES)
     training = "--task", "camera", "--recipe", "paper-lbp-logistic", "--out", "model"
+    killing = partial(_kill_a_worker, store, count // 3)
+    predict = "predict", "model", source, "--out", "all.csv", "--store", store
     steps = {
-        "`extract`": partial(command, *extract, meanwhile=partial(_kill_a_worker, store, count // 3)),
+        "`extract`": partial(command, *extract, meanwhile=killing),
         "The same, with nothing changed": partial(command, *extract),
         "`train`": partial(command, "train", source, *training),
-        "`predict`": partial(command, "predict", "model", source, "--out", "all.csv", "--store", store),
-    }  # fmt: skip
+        "`predict`": partial(command, *predict),
+    }
     for name, step in steps.items():
         used = step(cwd=work)
         row(name, count, used.seconds, count / used.seconds, used.own, used.largest_child)

@@ -52,7 +52,9 @@ def _spots(region: np.ndarray) -> tuple[Spot, ...]:
     areas = measures[1:, cv2.CC_STAT_AREA]
     largest = np.argsort(-areas, kind="stable")[:_MOST_SPOTS]
     named = largest[areas[largest] >= _LEAST_SHARE * areas.max(initial=0)]
-    return tuple(_spot(np.argwhere(pieces == 1 + at) + np.array([top, left]), region.shape) for at in named)
+    return tuple(
+        _spot(np.argwhere(pieces == 1 + at) + np.array([top, left]), region.shape) for at in named
+    )
 
 
 def _spot(points: np.ndarray, shape: tuple[int, ...]) -> Spot:

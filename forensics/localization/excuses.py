@@ -1,11 +1,11 @@
-"""Innocent readings of a lead: the edge of something drawn, and print that repeats of itself."""
+"""Innocent readings of a lead: the edge of something drawn, print, and a change of tone."""
 
 import numpy as np
 
 from forensics.jpeg.block_dct import BLOCK
 from forensics.kernels.opencv import cv2
 from forensics.localization.reading import Reading
-from forensics.localization.regions import resize, glance_at, square
+from forensics.localization.regions import glance_at, resize, square
 from forensics.localization.windows import MOST_PIXELS
 
 _NOISELESS = 0.6  # mean curvature, in grey levels
@@ -16,6 +16,9 @@ _DRAWN = "its one lead is the edge of a blank or drawn area"
 _PRINT = "its one lead is in print, where letters and words repeat of themselves"
 # Below this, what lies between the letters differs, as it would not in a copy.
 _SAME_PAPER = 1.9
+_TONED = "its one lead is faint and widely spread, as a change of tone leaves it"
+# A block's mean log odds; the pixels over which they add up to a false lead; the network's support.
+_FAINT, _WIDE, _BORNE_OUT = 1.6, 150_000, 4
 
 
 def excuse(name: str, lead: Reading, photo: np.ndarray) -> str:
@@ -26,6 +29,9 @@ def excuse(name: str, lead: Reading, photo: np.ndarray) -> str:
         return _DRAWN * (_has_blank_corners(grey) or _runs_along_a_backdrop(lead.region, blank))
     if name in ("twins", "copy_move") and lead.measures.get("calm_likeness", 0) < _SAME_PAPER:
         return _PRINT * _is_print(lead.region, _grey(photo, 2_000_000))
+    if name == "jpeg_history" and lead.measures["contrast"] < _FAINT:
+        is_wide = float(lead.region.mean()) * photo.shape[0] * photo.shape[1] > _WIDE
+        return _TONED * (is_wide and lead.measures["support"] < _BORNE_OUT)
     return ""
 
 

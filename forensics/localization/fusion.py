@@ -10,18 +10,15 @@ from forensics.localization.cues import CUES
 from forensics.localization.reading import Reading
 from forensics.localization.regions import blur, halved_to, resize
 from forensics.localization.snapping import snap
+from forensics.localization.support import mean_odds
+from forensics.verdicts import DOUBTFUL
 
 CONVINCING = 0.5
 # Log odds that the marked end is the copy: for its harder outline, and a unit of each cue's odds.
 _LEAN, _SAYS = 5.0, {"patchwork": 1.0, "jpeg_history": 0.75}
 _SURE_OF_THE_END = 0.7
-_WORTH_DRAWING = 0.12
+_WORTH_DRAWING = 0.02
 _LAYER_SIDE = 320
-
-
-def _mean_odds(witness: Reading, region: np.ndarray) -> float:
-    inside = resize(region, witness.odds.shape)
-    return float((witness.odds * inside).sum() / (inside.sum() + 1e-9))
 
 
 def weigh(readings: dict[str, Reading]) -> dict[str, float]:
@@ -38,7 +35,7 @@ def tell_copy_from_source(copy: Reading, readings: dict[str, Reading]) -> Readin
     if copy.twin is None or "lean" not in copy.measures:
         return copy
     odds = _LEAN * copy.measures["lean"] + sum(
-        say * (_mean_odds(readings[name], copy.region) - _mean_odds(readings[name], copy.twin))
+        say * (mean_odds(readings[name], copy.region) - mean_odds(readings[name], copy.twin))
         for name, say in _SAYS.items()
         if name in readings
     )
@@ -62,14 +59,20 @@ def draw_mask(
     # Where cues find the same thing, the one with the finest outline draws it.
     marked.sort(key=lambda name: readings[name].slack)
     mask = np.zeros(canvas.shape[:2], bool)
-    # Short of a real lead, the network's guess is the likeliest to be in the right place.
-    best = next(iter(chances))
-    is_weak = chances[best] < _WORTH_DRAWING and "patchwork" in readings
-    for name in marked or ["patchwork" if is_weak else best]:
+    for name in marked or [_best_guess(chances)]:
         region = resize(_marked(readings[name]), canvas.shape) > 0.5
         if region.any() and not _repeats(region, mask):
             mask |= snap(region, canvas, max(1, round(readings[name].slack * scale)))
     return mask
+
+
+def _best_guess(chances: dict[str, float]) -> str:
+    """The network always has a guess. Another cue's is the better placed, unless it is faint."""
+    best, own = next(iter(chances)), chances.get("patchwork")
+    if own is None or chances[best] >= DOUBTFUL:
+        return best
+    other = next((name for name in chances if name != "patchwork"), "patchwork")
+    return other if chances[other] > max(_WORTH_DRAWING, own / 3) else "patchwork"
 
 
 def _repeats(region: np.ndarray, mask: np.ndarray) -> bool:

@@ -10,14 +10,15 @@ from forensics.localization.cues import CUES, OURS, read_cue
 from forensics.localization.excuses import excuse
 from forensics.localization.framing import Framing, framing_of
 from forensics.localization.reading import Reading
+from forensics.localization.support import supported
 from forensics.localization.windows import in_windows, laid_back, within
 from forensics.verdicts import DOUBTFUL
 
 _DRAWN = "The picture is text or graphics, with no photo in it to examine."
 _REPEATS = "in print, letters and words repeat of themselves"
 _IN_PRINT = {"twins": _REPEATS, "copy_move": _REPEATS, "seams": "in print, every edge is a cut one"}
-# `copy_move` is for small, busy photos. In a larger one it finds nothing that `twins` does not.
-_MOST_FOR_COPY_MOVE = 4_000_000
+# In a larger photo, these find nothing that `twins` and `patchwork` do not.
+_FOR_SMALL_PHOTOS, _SMALL = ("copy_move", "block_grid"), 4_000_000
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,12 @@ def gather(pixels: np.ndarray) -> Gathered:
     conditions = conditions_of(photo)
     if framing.is_drawn and not conditions.is_flat:
         conditions = Conditions(_DRAWN)
-    is_large = photo.shape[0] * photo.shape[1] > _MOST_FOR_COPY_MOVE
+    is_large = photo.shape[0] * photo.shape[1] > _SMALL
+    names = [name for name in OURS if not (is_large and name in _FOR_SMALL_PHOTOS)]
+    leads = {name: _read(name, photo, conditions) for name in names if not conditions.obstacle}
     ours = {
-        name: laid_back(_read(name, photo, conditions), framing.box, pixels.shape)
-        for name in OURS
-        if not (conditions.obstacle or (is_large and name == "copy_move"))
+        name: laid_back(_unless_excused(name, lead, photo), framing.box, pixels.shape)
+        for name, lead in (leads and supported(leads)).items()
     }
     # A plug-in knows for itself where it applies.
     others = {name: read_cue(name, pixels) for name in CUES if name not in OURS}
@@ -48,6 +50,9 @@ def _read(name: str, photo: np.ndarray, conditions: Conditions) -> Reading:
     if conditions.is_print and name in _IN_PRINT:
         return Reading(obstacle=_IN_PRINT[name])
     # `twins` reduces the photo for itself, and a copy may lie far from its source.
-    lead = read_cue(name, photo) if name == "twins" else in_windows(partial(read_cue, name), photo)
+    return read_cue(name, photo) if name == "twins" else in_windows(partial(read_cue, name), photo)
+
+
+def _unless_excused(name: str, lead: Reading, photo: np.ndarray) -> Reading:
     reason = CUES[name].chance(lead) >= DOUBTFUL and excuse(name, lead, photo)
     return Reading(obstacle=reason) if reason else lead

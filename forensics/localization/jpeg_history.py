@@ -51,7 +51,9 @@ def examine(pixels: np.ndarray) -> Reading:
     top, left = _grid_origin(pixels)
     magnitudes, contexts = _coefficients(pixels[top:, left:])
     is_busy = cv2.inRange(magnitudes.reshape(-1, FREQUENCIES), 3, CEILING - 1)
-    busy = cv2.reduce(is_busy, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).reshape(contexts.shape[:2]) // 255
+    busy = (
+        cv2.reduce(is_busy, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).reshape(contexts.shape[:2]) // 255
+    )
     suspects = [_suspect(magnitudes, contexts, odds, busy) for odds in _saves(magnitudes, contexts)]
     if not suspects:
         return Reading(obstacle="no JPEG save shows in the pixels")
@@ -118,7 +120,9 @@ def _as_bytes(
         for at in range(sizes.shape[1]):
             context = liveliness[block, at] * np.float32(1.15) + np.float32(1)
             contexts[block, at] = np.int32(min(max(context, np.float32(0)), liveliest)) + shift
-            magnitudes[block, at] = np.int32(min(max(sizes[block, at] + np.float32(0.5), least), ceiling))
+            magnitudes[block, at] = np.int32(
+                min(max(sizes[block, at] + np.float32(0.5), least), ceiling)
+            )
         magnitudes[block, 0] = CEILING
 
 

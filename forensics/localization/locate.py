@@ -8,11 +8,11 @@ import numpy as np
 from forensics.localization import fusion, wording
 from forensics.localization.evidence import Evidence
 from forensics.localization.gathering import Gathered, gather
-from forensics.localization.regions import resize, glance_at
+from forensics.localization.regions import glance_at, resize
 from forensics.photos.limits import MIN_SIDE, checked_pixels
 from forensics.verdicts import DOUBTFUL, INCONCLUSIVE, NOTHING_FOUND, SPLICED
 
-VERSION = 4
+VERSION = 5
 _SCREEN = 0.3  # With so much drawn around it, a photo was scaled to fit.
 # Cues read the photo itself; only the maps of a larger one are drawn at this size and enlarged.
 _CANVAS_PIXELS = 2_000_000

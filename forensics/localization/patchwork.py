@@ -13,7 +13,7 @@ from forensics.localization.blocks import NAMES, measure_blocks
 from forensics.localization.reading import Reading
 from forensics.localization.regions import blur, fill_holes, spanning, square
 
-MEASURES = ("peak", "sureness", "fall")  # Not `chances`: a learner must not see a photo's size.
+MEASURES = ("peak", "sureness", "rival")  # Not `chances`: a learner must not see a photo's size.
 NETWORK = Path(__file__).with_name("patchwork.onnx")
 _STRIDE = 16  # blocks, of the network's coarsest level
 _FEW_BLOCKS = 25_000  # Up to here, the photo is read from four sides.
@@ -21,6 +21,7 @@ _FEWEST_CHANCES = 4000  # blocks. A smaller photo gives less to go on, so it gai
 # In units of 50 levels: near white; and, for a camera that clips lower, this far over the scene.
 _BURNT, _GLARING = 2.35, 2.5
 _AS_SURE = 0.7  # Other parts are marked if their peak is within so much of the highest.
+_APART = 6  # blocks
 _EVEN = 6  # So that a strength's logarithm follows the peak, down to where clean photos lie.
 _RUNNING = threading.Lock()  # The network holds its input.
 
@@ -60,16 +61,12 @@ def examine(pixels: np.ndarray) -> Reading:
     peaks = np.full(count, -np.inf)
     np.maximum.at(peaks, parts[is_marked], smooth[is_marked])
     lead, region = parts == peaks.argmax(), fill_holes((peaks >= peaks.max() - _AS_SURE)[parts])
-    rim = cv2.dilate(lead.view(np.uint8), square(3)).view(bool) & ~lead
-    fall = float(odds[lead].mean() - odds[rim].mean()) if rim.any() else 0.0
-    # A small photo shows the network too little to be as sure as it sounds.
-    doubt = 1 - min(1, odds.size / _FEW_BLOCKS) ** 0.3
-    peak, fall = peak - doubt * max(peak + 1, 0), fall - doubt * max(fall - 1, 0)
+    is_apart = cv2.dilate(lead.view(np.uint8), square(_APART)) == 0
     measures = {
         "peak": peak,
         "sureness": float(odds[lead].mean()),
-        # An edit ends at its outline. A false lead fades out.
-        "fall": fall,
+        # A photo that the network misreads gives it false leads in many places.
+        "rival": float(smooth[is_apart].max(initial=0)),
         # A larger photo holds more coincidences.
         "chances": float(np.log(max(odds.size, _FEWEST_CHANCES))),
     }

@@ -69,7 +69,10 @@ def _pieces(corners: np.ndarray, width: int) -> np.ndarray:
     for at, corner in enumerate(corners):
         while corners[above] < corner - width:
             above += 1
-        for other, place in ((at - 1, corner - 1 if corner % width else -1), (above, corner - width)):
+        for other, place in (
+            (at - 1, corner - 1 if corner % width else -1),
+            (above, corner - width),
+        ):
             if corners[other] == place:
                 one, another = _first(firsts, at), _first(firsts, other)
                 firsts[max(one, another)] = min(one, another)

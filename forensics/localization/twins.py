@@ -13,7 +13,7 @@ from forensics.localization.copy_move import lean_of, manner
 from forensics.localization.placements import Placement, propose_placements
 from forensics.localization.proposals import by_sift, by_specks
 from forensics.localization.reading import Reading
-from forensics.localization.regions import fill_holes, resize, glance_at
+from forensics.localization.regions import fill_holes, glance_at, resize
 from forensics.localization.twin_check import Twins, check, scaling
 
 MEASURES = (*twin_check.MEASURES, "lean")

@@ -16,7 +16,7 @@ def box(left, right):
 
 @pytest.mark.parametrize("cue", CUES)
 def test_more_strength_is_more_suspect(cue):
-    measures = {"chances": 9.0, "fall": 2.0}
+    measures = {"chances": 9.0}
     weak, strong = (CUES[cue].chance(Reading(size, measures, box(0, 9))) for size in (1, 1e6))
     assert weak < 0.1 < 0.9 < strong
 
