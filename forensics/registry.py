@@ -16,9 +16,13 @@ REGISTERED: dict[tuple[str, str], Any] = {}
 _ONE_AT_A_TIME = threading.RLock()  # A plug-in need not be safe for threads.
 
 
+# Once for all groups: each call reads every installed package's metadata.
+_entry_points = functools.cache(metadata.entry_points)
+
+
 @functools.cache
 def installed(group: str) -> dict[str, metadata.EntryPoint]:
-    return {point.name.lower(): point for point in metadata.entry_points(group=group)}
+    return {point.name.lower(): point for point in _entry_points().select(group=group)}
 
 
 class Registry[T](MutableMapping[str, T]):

@@ -15,7 +15,8 @@ from flows.stages.extraction import Surveyed, extract_into, survey_into
 from forensics import files
 from forensics.datasets.split import Split, fixed_holdout
 from forensics.errors import UsageError
-from forensics.extraction.extract import Extraction, for_all
+from forensics.extraction.done import Extraction
+from forensics.extraction.extract import for_all
 from forensics.models import promotion
 from forensics.models.model import Model
 from forensics.models.published import Published

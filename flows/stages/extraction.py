@@ -8,7 +8,8 @@ import pandas as pd
 
 from flows.runtime.run import Run
 from forensics.extraction.batch import Job
-from forensics.extraction.extract import Extraction, extract
+from forensics.extraction.done import Extraction
+from forensics.extraction.extract import extract
 from forensics.extraction.fanout import Runner
 from forensics.extraction.survey import failing, survey
 from forensics.photos.source import Listing

@@ -5,7 +5,8 @@ from flows.stages.extraction import Surveyed, extract_into, survey_into
 from forensics import outputs
 from forensics.datasets.labels import case_clashes, host_labels, quoted
 from forensics.errors import UsageError
-from forensics.extraction.extract import Extraction, for_all
+from forensics.extraction.done import Extraction
+from forensics.extraction.extract import for_all
 from forensics.extraction.survey import with_errors
 from forensics.features import feature_set
 from forensics.photos.source import list_source

@@ -8,7 +8,8 @@ import pandas as pd
 from flows.runtime.run import Run
 from flows.stages.extraction import Surveyed, extract_by, survey_into
 from forensics import outputs
-from forensics.extraction.extract import Extraction, extract_wanted, for_all
+from forensics.extraction.done import Extraction
+from forensics.extraction.extract import extract_wanted, for_all
 from forensics.extraction.grouped import group_rows
 from forensics.extraction.grouping import FEATURE
 from forensics.extraction.views import Views

@@ -6,7 +6,6 @@ from functools import partial
 import pandas as pd
 
 from flows.runtime.run import Run
-from flows.stages.extraction import survey_into
 from forensics import outputs
 from forensics.errors import PhotoError
 from forensics.evaluation.maps import Maps, score_results
@@ -43,6 +42,8 @@ def locate_listed(
     kept_in = Store.create(f"{folder}/{MAPS}/store")
     run.check_workers(listing, kept_in)
     if store:
+        from flows.stages.extraction import survey_into  # It brings Zarr.
+
         surveyed = survey_into(run, listing, store, rehash=True)
         photos, kept_in = surveyed.photos, surveyed.store
     else:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forensics.extraction.batch import Job
-from forensics.extraction.extract import Extraction
+from forensics.extraction.done import Extraction
 from forensics.extraction.fanout import Runner
 from forensics.extraction.findings import Findings, Kept, result_rows
 from forensics.extraction.survey import distinct, pixel_counts, surveyed_bytes, with_errors

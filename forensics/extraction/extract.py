@@ -3,27 +3,25 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from forensics.extraction.batch import Job
+from forensics.extraction.done import Extraction
 from forensics.extraction.fanout import Runner
 from forensics.extraction.keyed_results import KeyedResults
 from forensics.extraction.measure import Measured, Needs, measure_pixels
 from forensics.extraction.recheck import recheck
 from forensics.extraction.survey import (
     contents_of,
-    failure_summary,
     pixel_counts,
     surveyed_bytes,
     with_errors,
 )
 from forensics.features import feature_set
 from forensics.photos.decode import decode
-from forensics.records import Summary
 from forensics.store.index import digests, read_index
 from forensics.store.manifest import Manifest, Segment
 from forensics.store.segment import feature_key, write_segment
@@ -35,21 +33,6 @@ _PUBLISH_SECONDS = 2.0
 type Wanted = Mapping[str, Sequence[Request]]  # by feature set
 # More work for a worker that has a photo's hash, bytes and pixels, so that it is decoded once.
 type Alongside = Callable[[str, bytes, np.ndarray], object]
-
-
-@dataclass(frozen=True)
-class Extraction:
-    photos: pd.DataFrame  # with the errors that decoding brought to light
-    fresh: pd.Index  # the photos that something was computed for
-
-    def then(self, later: "Extraction") -> "Extraction":
-        return Extraction(later.photos, self.fresh.union(later.fresh))
-
-    def summary(self) -> Summary:
-        counts = failure_summary(self.photos)
-        computed = int((self.photos.error[self.fresh] == "").sum())
-        reused = counts["photos"] - counts["failed"] - computed
-        return counts | {"computed": computed, "reused": reused}
 
 
 def for_all(photos: pd.DataFrame, variants: Sequence[str]) -> list[Request]:

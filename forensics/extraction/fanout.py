@@ -17,6 +17,7 @@ from forensics.errors import ForensicsError
 from forensics.extraction.batch import Job, Outcome, Work
 from forensics.extraction.watchdog import photo_timeout
 from forensics.registry import REGISTERED
+from forensics.threads import using_threads
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -64,8 +65,10 @@ class Runner:
         work_on = partial(Work.of, job, photos, chosen)
         if self.client:
             outcomes = _Dispatcher(self.client, work_on, batches).outcomes()
+        elif len(chosen) == 1:
+            outcomes = _alone(work_on, self.threads)
         else:
-            outcomes = _in_process(work_on, batches, min(self.threads, len(chosen)))
+            outcomes = _in_process(work_on, batches, self.threads)
         finished = 0
         self.progress(job.title, finished, len(chosen))
         for outcome in outcomes:
@@ -136,6 +139,12 @@ class _Batches:
 
 
 type _WorkOn = Callable[[range, float | None], Work]
+
+
+def _alone(work_on: _WorkOn, threads: int) -> Iterator[Outcome]:
+    with using_threads(threads):
+        outcome = work_on(range(1), None)()
+    yield outcome
 
 
 def _in_process(work_on: _WorkOn, batches: _Batches, threads: int) -> Iterator[Outcome]:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from forensics import files
 from forensics.extraction.batch import Job
-from forensics.extraction.extract import Extraction
+from forensics.extraction.done import Extraction
 from forensics.extraction.fanout import Runner
 from forensics.extraction.survey import distinct, pixel_counts, surveyed_bytes, with_errors
 from forensics.kernels.opencv import MAJOR_VERSION
@@ -24,6 +24,7 @@ from forensics.photos.decode import DECODING_VERSION, decode
 from forensics.photos.preview import encoded, overlay
 from forensics.photos.view import VIEW_VERSION, View, view_of
 from forensics.store.keyed import read_keyed, write_keyed
+from forensics.threads import side_by_side
 from forensics.verdicts import DOUBTFUL, NOTHING_FOUND
 
 MAPS = "maps"
@@ -124,7 +125,9 @@ def _locate(findings: Findings, folder: str, path: str, sha256: str) -> dict[str
         data = surveyed_bytes(path, sha256)
         kept = Kept.of(data, decode(data, path))
     if not kept.checksums:
-        drawn = {kind: _picture(kind, kept) for kind in PICTURES}
+        drawn = dict(
+            zip(PICTURES, side_by_side(partial(_picture, kept=kept), PICTURES), strict=True)
+        )
         kept = replace(kept, checksums={kind: _checksum(each) for kind, each in drawn.items()})
         write_keyed(*findings, sha256, kept)
     names = {kind: f"{MAPS}/{sha256[:2]}/{sha256[:32]}-{end}" for kind, end in PICTURES.items()}

@@ -1,6 +1,7 @@
 """Compute feature sets over the variants of one photo, from one decoding."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from forensics.extraction.survey import surveyed_bytes
 from forensics.features import feature_set
 from forensics.photos.decode import decode
 from forensics.photos.variants import make_variants
+from forensics.threads import side_by_side
 
 type Needs = Mapping[str, Sequence[str]]  # feature sets, by variant
 type Compare = Callable[[Any], np.ndarray]  # from a keyed result to further values of its row
@@ -22,7 +24,7 @@ class Measured(NamedTuple):
     keyed: Any = None
 
 
-def _measured(spec: str, variant: str, resolved: str, picture: np.ndarray) -> Measured:
+def _measured(variant: str, resolved: str, picture: np.ndarray, spec: str) -> Measured:
     chosen = feature_set(spec)
     keyed = chosen.definition.keyed
     result = keyed and keyed.compute(picture)
@@ -31,9 +33,9 @@ def _measured(spec: str, variant: str, resolved: str, picture: np.ndarray) -> Me
 
 def measure_pixels(pixels: np.ndarray, needs: Needs) -> list[Measured]:
     return [
-        _measured(spec, variant, resolved, picture)
-        for variant, resolved, picture in make_variants(pixels, needs)
-        for spec in needs[variant]
+        measured
+        for made in make_variants(pixels, needs)
+        for measured in side_by_side(partial(_measured, *made), needs[made[0]])
     ]
 
 
@@ -54,7 +56,7 @@ def feature_rows(
 def warm_up(spec: str) -> None:
     """Compile a feature set's kernels, or load them from the cache."""
     pixels = np.random.default_rng(0).integers(100, 120, (256, 256, 3), np.uint8)
-    _measured(spec, "", "", pixels)
+    _measured("", "", pixels, spec)
 
 
 def surveyed_pixels(path: str, sha256: str) -> np.ndarray:

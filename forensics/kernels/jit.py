@@ -40,6 +40,8 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return functools.partial(kernel, **options)
     dispatcher = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
+    # It would import other packages' extensions at the first call. Compiling still does.
+    dispatcher._compilation_chain_init_hook = lambda: None
     configured = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     folder = Path(configured or user_cache_path("forensics"))
     digest = _source_digest(Path(function.__code__.co_filename))

@@ -11,7 +11,8 @@ from forensics.localization.excuses import excuse
 from forensics.localization.framing import Framing, framing_of
 from forensics.localization.reading import Reading
 from forensics.localization.support import supported
-from forensics.localization.windows import in_windows, laid_back, within
+from forensics.localization.windows import MOST_PIXELS, in_windows, laid_back, within
+from forensics.threads import side_by_side
 from forensics.verdicts import DOUBTFUL
 
 _DRAWN = "The picture is text or graphics, with no photo in it to examine."
@@ -36,7 +37,11 @@ def gather(pixels: np.ndarray) -> Gathered:
         conditions = Conditions(_DRAWN)
     is_large = photo.shape[0] * photo.shape[1] > _SMALL
     names = [name for name in OURS if not (is_large and name in _FOR_SMALL_PHOTOS)]
-    leads = {name: _read(name, photo, conditions) for name in names if not conditions.obstacle}
+    names = [] if conditions.obstacle else names
+    # Side by side, the cues of the largest photos would need too much memory.
+    each = map if photo.size > 3 * MOST_PIXELS else side_by_side
+    found = each(partial(_read, photo=photo, conditions=conditions), names)
+    leads = dict(zip(names, found, strict=True))
     ours = {
         name: laid_back(_unless_excused(name, lead, photo), framing.box, pixels.shape)
         for name, lead in (leads and supported(leads)).items()

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,10 @@ from forensics.judges.tables import TOO_SMALL, stored_verdicts, verdict_table, w
 from forensics.photos.limits import checked_pixels
 from forensics.photos.source import list_source
 from forensics.records import Summary
-from forensics.store.store import Store
 from forensics.tasks import task_named
+
+if TYPE_CHECKING:
+    from forensics.store.store import Store
 
 _ROWS_AT_ONCE = 50_000
 
@@ -100,7 +102,7 @@ class Model:
                 errors |= outcome.errors
         return self.results(with_errors(photos, errors), pd.concat(tables))
 
-    def predict_stored(self, runner: Runner, store: Store, photos: pd.DataFrame) -> pd.DataFrame:
+    def predict_stored(self, runner: Runner, store: "Store", photos: pd.DataFrame) -> pd.DataFrame:
         """From features that have already been extracted."""
         # Imported here, to keep Zarr out of a quick prediction.
         from forensics.store.index import digests

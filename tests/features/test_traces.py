@@ -141,3 +141,11 @@ def test_any_picture_gives_finite_values(shape, levels):
     values = extract(pixels, "traces")
     assert values.shape == (SIZE,)
     assert np.isfinite(values).all()
+
+
+def test_the_blocks_of_a_covariance_are_its_mean_over_the_poses():
+    rows = np.random.default_rng(0).normal(size=(30, pattern.SIZE))
+    expected = np.mean([posed.T @ posed for posed in pattern.poses(rows)], axis=0)
+    for entries, block in pattern.unposed_blocks(rows.T @ rows):
+        expected[np.ix_(entries, entries)] -= block
+    assert np.allclose(expected, 0)

@@ -1,4 +1,6 @@
 import numpy as np
+import pytest
+from scipy import ndimage
 
 from forensics.localization import seams
 from forensics.localization.outlines import enclosed_by
@@ -35,3 +37,24 @@ def test_two_seams_from_border_to_border_enclose_the_strip_between():
     assert region[:, 62:98].all()
     assert not region[:, :58].any()
     assert not region[:, 102:].any()
+
+
+@pytest.mark.parametrize("levels", [2, 20, 256])
+def test_hardness_is_a_step_over_the_steps_beside_it(levels):
+    pixels = np.random.default_rng(0).integers(levels, size=(67, 91, 3), dtype=np.uint8)
+    pixels *= 255 if levels == 2 else 1
+    upright, level = seams.hardness(pixels)
+    for found, plane in ((level, pixels), (upright.T, pixels.swapaxes(0, 1))):
+        steps = np.rint(np.abs(np.diff(plane.astype(int), axis=0)).sum(axis=2) / 2).clip(0, 255)
+        padded = np.pad(steps, ((2, 2), (0, 0)))
+        beside = np.max([padded[at:][: len(steps)] for at in (0, 1, 3, 4)], axis=0)
+        assert np.array_equal(
+            found[1:], np.rint(16 * steps / (beside + 3).clip(0, 255)).clip(0, 255)
+        )
+
+
+def test_pieces_are_the_connected_parts():
+    marked = np.random.default_rng(0).random((40, 50)) < 0.55
+    expected = ndimage.label(marked)[0][marked]
+    pieces = seams._pieces(np.flatnonzero(marked), 50)
+    assert np.array_equal(np.unique(pieces, return_inverse=True)[1] + 1, expected)
