@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import flows
-from benchmarks.inputs import SIZES, Inputs
-from benchmarks.measuring import command, heading, row, seconds, started, usage
+from benchmarks.inputs import Inputs
+from benchmarks.measuring import command, heading, row, seconds, started
 
 
 def _calls(inputs: Inputs, count: int) -> list[tuple[str, list[Any], dict[str, str]]]:
@@ -17,10 +17,11 @@ def _calls(inputs: Inputs, count: int) -> list[tuple[str, list[Any], dict[str, s
         ("train", [source], camera | {"out": "model"}),
         ("evaluate", ["model", inputs.small(count + 2)], {}),
         ("predict", ["model", source], {"out": "verdicts.csv"}),
-        ("locate", [source], {"out": "maps"}),
     ]
-    # The papers' grids are for data sets of their own size.
-    return calls + [("compare", [source], {"task": "camera", "out": "grid"})] * (count <= 3000)
+    # These cost far more a photo than their start does.
+    slow = [(name, [source], {"out": name}) for name in ("locate", "group", "examine")]
+    slow.append(("compare", [source], {"task": "camera", "out": "grid"}))
+    return calls + slow * (count == 10)
 
 
 def run(inputs: Inputs, work: Path) -> None:
@@ -53,17 +54,3 @@ def run(inputs: Inputs, work: Path) -> None:
                 seconds(command, "store", *words, cwd=work / f"shell{count}"),
                 "",
             )
-    heading("From the shell", "Seconds", "Largest process (MB)")
-    lines: dict[str, list[Any]] = {"--help": ["--help"], "demo": ["demo"]}
-    for size in SIZES:
-        photo = inputs.photo(size)
-        for task in ("camera", "splice"):
-            lines[f"predict {task}, {size}"] = ["predict", f"forensics-demo/{task}/model", photo]
-        lines[f"locate, {size}"] = ["locate", photo, "--out", "maps"]
-    for name, words in lines.items():
-        with usage() as used:
-            command(*words, cwd=work)
-        row(name, used.seconds, used.largest_child)
-    with started(), usage() as used:
-        flows.extract(inputs.photo("48 MP"), store=work / "large")
-    row("extract, 48 MP: the flow and its worker", used.seconds, used.largest_child)

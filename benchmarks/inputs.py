@@ -11,7 +11,7 @@ import simplejpeg
 from forensics import read_photo
 from forensics.sample.folders import write_cameras
 
-SIZES = {"128 px": (128, 128), "512 px": (512, 512), "12 MP": (3000, 4000), "48 MP": (6000, 8000)}
+SIZES = {"512 px": (512, 512), "12 MP": (3000, 4000)}
 LABELS = ("authentic", "spliced")  # which serve the camera task too
 
 

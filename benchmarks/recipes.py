@@ -1,4 +1,4 @@
-"""Each recipe from an empty store, at two sizes ten times apart, start-up aside."""
+"""Each recipe from an empty store, start-up aside."""
 
 from pathlib import Path
 
@@ -16,14 +16,9 @@ def run(inputs: Inputs, work: Path) -> None:
         for recipe in sorted(set(recipe_names()) - {"device"}):  # It has its own section.
             task = "splice" if "splice" in recipe or "rlrn" in recipe else "camera"
             flows.train(inputs.small(10), task, work / "model", recipe, store=work / "warm")
-            # The default recipes are the ones that must scale.
-            small = inputs.scaled(1000)
-            for count in (small, 10 * small) if recipe == task else (small,):
-                source, store = inputs.small(count), work / f"{recipe}-{count}"
-                spent = seconds(flows.train, source, task, work / "model", recipe, store=store)
-                row(
-                    recipe,
-                    count,
-                    1000 * spent / count,
-                    status(Store.open(store))["bytes"] / count / 1000,
-                )
+            count, store = inputs.scaled(1000), work / recipe
+            spent = seconds(
+                flows.train, inputs.small(count), task, work / "model", recipe, store=store
+            )
+            stored = status(Store.open(store))["bytes"]
+            row(recipe, count, 1000 * spent / count, stored / count / 1000)

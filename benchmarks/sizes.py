@@ -14,10 +14,11 @@ from benchmarks.measuring import heading, row, started
 from forensics import load_model, read_photo
 from forensics.features import extract
 from forensics.features.catalogue import NAMES
-from forensics.localization.locate import locate
-from forensics.photos.variants import ALTERATIONS, make_variants
+from forensics.photos.variants import make_variants
+from tests.features.plain import TWINS
 
-VARIANTS = (*ALTERATIONS, "crop512", "tiles256", "quadrant1", "rotate90", "fliph")
+VARIANTS = ("jpeg70", "resize0.5", "resize2.0", "gamma0.8", "rotate90")
+_FEATURES = [name for name in NAMES if name not in TWINS]  # `benchmarks.kernels` has those.
 
 type Step = Callable[[Path, np.ndarray], object]
 
@@ -35,9 +36,8 @@ def run(inputs: Inputs, work: Path) -> None:
     steps: dict[str, Step] = {
         "Pillow's decoding": lambda path, _: np.asarray(Image.open(path).convert("RGB")),
         "read_photo": lambda path, _: read_photo(path),
-        **{name: partial(lambda n, _, pixels: extract(pixels, n), name) for name in NAMES},
+        **{name: partial(lambda n, _, pixels: extract(pixels, n), name) for name in _FEATURES},
         **{name: partial(_variant, name) for name in VARIANTS},
-        "locate": lambda _, pixels: locate(pixels),
         "camera verdict, from the file": lambda path, _: camera.predict(path),
         "splice verdict, from the file": lambda path, _: splice.predict(path),
     }
@@ -45,7 +45,7 @@ def run(inputs: Inputs, work: Path) -> None:
     heading("CPU ms per megapixel (× Pillow's decoding)", *SIZES)
     decoding: list[float] = []
     for name, step in steps.items():
-        step(*photos[1])
+        step(*photos[0])
         costs = [cpu_cost(partial(step, path), pixels) for path, pixels in photos]
         decoding = decoding or costs
         row(name, *(f"{c:.1f} ({c / unit:.1f}×)" for c, unit in zip(costs, decoding, strict=True)))

@@ -89,14 +89,12 @@ def _untouched_regions(casia: pd.DataFrame) -> Iterator[tuple[str, str, np.ndarr
             yield AUTHENTIC, group, host[strip]
 
 
-def _report_casia(model: Model, sources: dict[str, pd.DataFrame]) -> None:
+def _report_casia(model: Model, casia: pd.DataFrame, sources: dict[str, pd.DataFrame]) -> None:
     verdicts = {name: model.predict(photos.path) for name, photos in sources.items()}
     heading("CASIA v1", "Photos", "AUC")
     for name, photos in sources.items():
         row(name, len(photos), _auc(photos, verdicts[name]))
-    regions = pd.DataFrame(
-        _untouched_regions(sources["as published"]), columns=["label", "group", "pixels"]
-    )
+    regions = pd.DataFrame(_untouched_regions(casia), columns=["label", "group", "pixels"])
     leak = _auc(regions, model.predict(regions.pixels))
     row("outside the masks, where 0.5 is no leak", len(regions), leak)
     heading("CASIA v1", "Photos", "Called spliced", "Inconclusive")
@@ -111,10 +109,10 @@ def _report_untouched(model: Model, folder: Path, casia: pd.DataFrame) -> None:
         "Columbia": list(columbia.path[columbia.label == AUTHENTIC]),
         "Cameras, full size": sorted(map(str, folder.glob("cameras/full-size/*"))),
     }
-    crops = {"Camera crops": sorted(map(str, folder.glob("cameras/*/*/*")))}
+    crops = {"Camera crops": sorted(map(str, folder.glob("cameras/*/*/*")))[::4]}
     many = crops | {"CASIA": list(casia.path[casia.label == AUTHENTIC])}
     heading("Untouched photos", "Pictures", "Called spliced", "Inconclusive")
-    for name, paths in (crops | few).items():
+    for name, paths in (many | few).items():
         _shares(name, model.predict(paths))
     saves = {name: zip(paths, itertools.cycle(QUALITIES)) for name, paths in many.items()}
     saves |= {name: itertools.product(paths, QUALITIES) for name, paths in few.items()}
@@ -136,13 +134,9 @@ def main() -> None:
         started = time.process_time()
         model = _train(casia[learnt], options.recipe, work)
         print(f"Trained on {learnt.sum()} photos in {time.process_time() - started:.0f} CPU s.")
-        sources = {"as published": casia} | controls
-        _report_casia(model, {name: photos[~learnt] for name, photos in sources.items()})
+        scored = {name: photos[~learnt] for name, photos in controls.items()}
+        _report_casia(model, casia[~learnt], scored)
         _report_untouched(model, options.folder, casia[~learnt])
-        heading("Trained and scored on CASIA files already", "Photos", "AUC")
-        for name, photos in controls.items():
-            model, scored = _train(photos[learnt], options.recipe, work), photos[~learnt]
-            row(name, len(scored), _auc(scored, model.predict(scored.path)))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The extraction flow beside a bare process pool, on the same cores."""
 
 import multiprocessing
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -36,21 +35,14 @@ def _pool_rate(work: object, paths: list[Path], warm: list[Path]) -> float:
 def run(inputs: Inputs, work: Path) -> None:
     warm = list(inputs.small(10).rglob("*.jpg"))
     full_size = inputs.full_size(inputs.scaled(200))
-    heading(
-        "Photos", "Count", "Pool (/s)", "Flow (/s)", "Share", "Client CPU (ms each)", "Workers fed"
-    )
+    heading("Photos", "Count", "Pool (/s)", "Flow (/s)", "Share")
     for name, source in (("12 MP", full_size), ("384×256", inputs.small(inputs.scaled(10_000)))):
         paths = list(source.rglob("*.jpg"))
         pool = _pool_rate(_kernels, paths, warm)
         with started():
             flows.extract(inputs.small(200), store=work / f"warm {name}")
-            before = time.process_time()
             flow = len(paths) / seconds(flows.extract, source, store=work / name)
-            # A local cluster's scheduler runs in this process, so it is counted too.
-            client = (time.process_time() - before) / len(paths)
-        row(
-            name, len(paths), pool, flow, flow / pool, 1000 * client, int(CPU_COUNT / pool / client)
-        )
+        row(name, len(paths), pool, flow, flow / pool)
     paths = list(full_size.rglob("*.jpg"))
     plain = _pool_rate(_plain, paths[:CPU_COUNT], warm[:1])
     shell = len(paths) / seconds(command, "extract", full_size, cwd=work)

@@ -154,7 +154,7 @@ def main() -> None:
     network = Network(len(examples["full"][0]) - 1).to(memory_format=torch.channels_last)
     _train(network, examples, 10_000, 4e-3, options.out)
     _fold_norms(network)
-    _train(network, examples, 40_000, 1e-3, options.out)
+    _train(network, examples, 18_000, 1e-3, options.out)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ THREADS = min(os.cpu_count() or 1, 4)
 
 
 def is_small(sources: Sequence[str], workers: int | None, scheduler: str | None) -> bool:
-    if workers or scheduler or not sources:
+    # Only a worker can be stopped when a photo hangs.
+    if workers or scheduler or not sources or "FORENSICS_PHOTO_TIMEOUT" in os.environ:
         return False
     sizes = first_sizes(sources, _FEW_PHOTOS + 1)
     return len(sizes) <= _FEW_PHOTOS and sum(sizes[1:]) <= _FEW_BYTES

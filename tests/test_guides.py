@@ -23,6 +23,7 @@ def demo(server, client, tmp_path_factory):
         return folder, flows.demo()
 
 
+@pytest.mark.slow
 def test_the_demo_says_it_is_simulated_and_gets_new_photos_right(demo):
     folder, summary = demo
     assert "simulated" in summary["notes"][0]
@@ -33,6 +34,7 @@ def test_the_demo_says_it_is_simulated_and_gets_new_photos_right(demo):
 
 
 @pytest.mark.parametrize("guide", ["analyst", "researcher", "engineer"])
+@pytest.mark.slow
 def test_a_guides_commands_run(demo, guide, monkeypatch):
     monkeypatch.chdir(demo[0])
     text = (ROOT / f"docs/guides/{guide}.md").read_text()

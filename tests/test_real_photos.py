@@ -5,8 +5,11 @@ from importlib.resources import files
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from benchmarks.controls import is_for_design, read_manifest
+
+pytestmark = pytest.mark.slow
 
 
 def test_locate_finds_columbias_splices_and_accuses_none_of_its_hosts(run, shared):

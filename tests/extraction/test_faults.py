@@ -17,6 +17,8 @@ from forensics.store.store import Store
 from tests.building import COMMAND, build, command, contents, counts, write_noise
 from tests.processes import background, is_alive, scheduler, wait_for, worker
 
+pytestmark = pytest.mark.slow
+
 VARIANTS = ["original", "resize4.0", "resize5.0", "resize6.0"]
 
 

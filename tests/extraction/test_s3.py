@@ -20,6 +20,8 @@ from forensics.store.store import Store
 from tests.building import build, contents, counts, write_noise
 from tests.processes import scheduler, worker
 
+pytestmark = pytest.mark.slow
+
 PORT = os.environ.get("FORENSICS_TEST_S3_PORT")
 pytestmark = pytest.mark.skipif(not PORT, reason="there is no S3 server")
 

@@ -39,6 +39,7 @@ def answers(url):
 
 
 @pytest.mark.skipif(not KUBERNETES_PYTHON, reason="needs a Python with dask-kubernetes")
+@pytest.mark.slow
 def test_the_kubernetes_spec_starts_a_cluster_that_extracts(run, tmp_path):
     page = (ROOT / "docs/deploy.md").read_text()
     (code,) = re.findall(r"```python\n([^`]*make_cluster_spec[^`]*)```", page)

@@ -13,6 +13,8 @@ from forensics.errors import ForensicsError, UsageError
 from forensics.sample.folders import write_devices
 from tests.building import command, counts
 
+pytestmark = pytest.mark.slow
+
 SIZE = (240, 320)
 
 

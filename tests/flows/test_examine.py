@@ -25,6 +25,7 @@ def results(folder):
     return rows.set_axis(rows.path.map(lambda path: Path(path).name))
 
 
+@pytest.mark.slow
 def test_the_commands_learn_a_camera_and_examine_a_zip_of_its_case(case, tmp_path):
     folder = Path(shutil.copytree(case, tmp_path / "case"))
     (folder / "broken.jpg").write_bytes(b"\xff\xd8\xff")

@@ -15,6 +15,8 @@ from forensics.store.repair import verify
 from forensics.store.store import Store
 from tests.building import command, counts, noise, write_noise
 
+pytestmark = pytest.mark.slow
+
 
 def marked(path):
     return np.asarray(Image.open(path)).ravel() > 0

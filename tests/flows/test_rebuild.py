@@ -17,6 +17,8 @@ from forensics.store.index import digests
 from tests.building import COMMAND, counts, noise, write_noise
 from tests.processes import background, wait_for
 
+pytestmark = pytest.mark.slow
+
 SCHEDULE = 'source = "photos"\ntask = "camera"\nout = "model"\nrecipe = "paper-lbp-logistic"\n'
 
 

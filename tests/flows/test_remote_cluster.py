@@ -13,6 +13,8 @@ from forensics.store.store import Store
 from tests.building import command, counts
 from tests.processes import scheduler, worker
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
 def test_training_runs_over_tls_on_workers_that_cannot_import_prefect(cameras, tmp_path, server):

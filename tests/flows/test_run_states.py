@@ -19,6 +19,8 @@ from flows.runtime.ledger import settle_dead_runs
 from tests.building import COMMAND, command, write_noise
 from tests.processes import background, scheduler, wait_for, worker
 
+pytestmark = pytest.mark.slow
+
 WAITING = Path(__file__).with_name("waiting.py")
 
 

@@ -15,6 +15,8 @@ from forensics.errors import ForensicsError, UsageError
 from tests.building import command, write_noise
 from tests.processes import wait_for
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 

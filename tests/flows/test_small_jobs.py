@@ -53,6 +53,7 @@ def test_a_small_run_is_recorded_without_importing_prefect_or_dask(cameras, home
     assert contents(tmp_path / "store") == contents(tmp_path / "in turn")
 
 
+@pytest.mark.slow
 def test_a_small_run_that_fails_reads_failed(home, alone, tmp_path):
     write_noise(tmp_path / "photos/a.png")
     write_noise(tmp_path / "taken/b.png")
@@ -77,8 +78,9 @@ def test_a_small_run_goes_to_the_server_in_the_users_profile(server, alone, tmp_
     (tmp_path / "prefect.toml").write_text(f'api.url = "{server.api}"')
     command("extract", write_noise(tmp_path / "photos/a.png"), **alone)
     with get_client(sync_client=True) as prefect:
-        (run,) = prefect.read_flow_runs(sort="EXPECTED_START_TIME_DESC", limit=1)
-    assert str(tmp_path) in run.parameters["source"] and run.state.is_completed()
+        latest = prefect.read_flow_runs(sort="EXPECTED_START_TIME_DESC", limit=10)
+    (run,) = (run for run in latest if str(tmp_path) in str(run.parameters))
+    assert run.state.is_completed()
 
 
 def test_a_damaged_database_costs_a_small_run_only_its_record(alone, tmp_path):

@@ -10,6 +10,8 @@ import pytest
 
 from tests.building import command, write_noise
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", ["locate", "predict"])
 def test_a_flow_takes_more_paths_than_prefect_would_store(run, model, tmp_path, name):

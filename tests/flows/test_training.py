@@ -26,6 +26,8 @@ from forensics.tasks.labelling import Labelling
 from tests.building import counts, noise, write_noise
 from tests.processes import wait_for
 
+pytestmark = pytest.mark.slow
+
 QUICK = "paper-lbp-logistic"
 
 

@@ -7,8 +7,9 @@ from skimage import data
 
 from forensics import read_photo
 from forensics.kernels.opencv import cv2
-from forensics.localization import windows
+from forensics.localization import seams, windows
 from forensics.localization.conditions import conditions_of
+from forensics.localization.excuses import excuse
 from forensics.localization.framing import framing_of
 from forensics.localization.locate import locate
 from forensics.photos.edits.kinds import change, untouched
@@ -78,8 +79,9 @@ def test_a_very_large_photo_is_read_in_windows(monkeypatch, shoot, overlap):
 
 def test_the_blank_corners_of_a_turned_photo_are_no_splice(save):
     turned = Image.fromarray(data.coffee()).rotate(4, Image.Resampling.BICUBIC)
-    finding = locate(save(np.array(turned), 92))
-    assert finding.verdict != "spliced" and "blank or drawn" in " ".join(finding.evidence)
+    photo = save(np.array(turned), 92)
+    assert locate(photo).verdict != "spliced"
+    assert "blank or drawn" in excuse("seams", seams.examine(photo), photo)
 
 
 def test_repeated_words_on_a_photographed_page_are_no_copy(save):

@@ -40,6 +40,7 @@ def installed(tmp_path):
     return os.environ | {"PYTHONPATH": str(tmp_path / "site")}
 
 
+@pytest.mark.slow
 def test_an_outside_packages_parts_work_through_the_command_on_a_cluster(
     installed, server, tmp_path
 ):
