@@ -30,7 +30,7 @@ class Picture(NamedTuple):
     mask: np.ndarray | None = None
 
 
-def _sent(pixels: np.ndarray, rng: Generator) -> np.ndarray:
+def sent(pixels: np.ndarray, rng: Generator) -> np.ndarray:
     factor = min(0.75, _MESSENGER_SIDE / max(pixels.shape))
     return messenger(untouched(pixels), factor, rng).pixels
 
@@ -48,12 +48,12 @@ def of_a_host(number: int, path: str, donor: str) -> Iterator[Picture]:
     yield Picture("phone", kind, both[0], forged.mask)
     yield Picture("phone", "", both[1])
     if number % 4 == 0:
-        yield Picture("phone, sent", kind, _sent(both[0], rng))
-        yield Picture("phone, sent", "", _sent(both[1], rng))
+        yield Picture("phone, sent", kind, sent(both[0], rng))
+        yield Picture("phone, sent", "", sent(both[1], rng))
     elif number % 4 == 1:
         yield Picture("tone", "", saved(change(untouched(photo), "tone", rng).pixels, quality, rng))
     else:
-        small = untouched(_sent(photo, rng))
+        small = untouched(sent(photo, rng))
         name = ("palette", "caption")[number // 4 % 2]
         changed = change(small, name, rng).pixels
         yield Picture(name, "", saved(changed, quality, rng) if rng.random() < 0.5 else changed)
@@ -99,7 +99,7 @@ def of_a_public_photo(
     yield Picture(name, "forged" * is_forged, pixels, truth)
     if name == "psbattles":
         yield Picture(
-            "psbattles, sent", "forged" * is_forged, _sent(pixels, np.random.default_rng(0))
+            "psbattles, sent", "forged" * is_forged, sent(pixels, np.random.default_rng(0))
         )
 
 

@@ -18,7 +18,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.edit_hosts import for_the_web, hosts, saved
-from benchmarks.edit_sets import Picture, host_jobs, of_a_host
+from benchmarks.edit_sets import Picture, host_jobs, of_a_host, sent
 from forensics import read_photo
 from forensics.localization.cues import WEIGHTS_FILE
 from forensics.localization.gathering import Gathered, gather
@@ -40,6 +40,9 @@ _CHANGES = {"tone": 0.12, "caption": 0.08, "frame": 0.04}
 def _for_the_web(number: int, path: str, donor: str) -> Iterator[Picture]:
     photo, other = (shrink_to(read_photo(each), 4e6) for each in (path, donor))
     rng = np.random.default_rng([15, number])
+    # A reduced photo has lost its noise, and the network is most often misled there.
+    for copy in (sent(photo, rng), sent(other[::-1], rng)):
+        yield Picture("sent", "", copy)
     for size in (_SIZES[at] for at in rng.integers(len(_SIZES), size=4)):
         host, kind = (
             untouched(for_the_web(photo, size, rng)),
@@ -58,7 +61,9 @@ def _for_the_web(number: int, path: str, donor: str) -> Iterator[Picture]:
 
 
 def pictures(*job: object) -> Iterator[Picture]:
-    return itertools.chain(of_a_host(*job), _for_the_web(*job))
+    """Without the forgeries that have no mask, whose true leads would pass for false ones."""
+    every = itertools.chain(of_a_host(*job), _for_the_web(*job))
+    return (each for each in every if not each.kind or each.mask is not None)
 
 
 def leads(gathered: Gathered, mask: np.ndarray | None) -> Iterator[dict[str, object]]:

@@ -30,7 +30,7 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
     from forensics.features import feature_set
     from forensics.photos.source import list_source
     from forensics.photos.variants import expand
-    from forensics.photos.walking import first_sizes
+    from forensics.photos.walking import first_photos
     from forensics.settings import split_names
     from forensics.tasks import task_named
 
@@ -45,7 +45,7 @@ def _checked_features(name: str, parameters: dict[str, Any]) -> list[str]:
         raise ForensicsError(f"{model} does not exist. `forensics train` makes a model.")
     sources = _sources(parameters)
     exists = any(files.exists(files.absolute(source)) for source in sources)
-    if sources and not (exists and first_sizes(sources, 1)):
+    if sources and not (exists and first_photos(sources, 1)):
         list_source(*sources)  # It says what is wrong.
     return features
 
@@ -105,11 +105,11 @@ def _without_a_server(name: str, parameters: dict[str, Any]) -> Summary | None:
 @contextmanager
 def _local_runner() -> Iterator[Any]:
     from flows.runtime.progress import ProgressBar
-    from flows.small_jobs import THREADS
+    from flows.small_jobs import thread_count
     from forensics.extraction.fanout import Runner
 
     with closing(ProgressBar()) as progress:
-        yield Runner(None, progress, THREADS)
+        yield Runner(None, progress, thread_count())
 
 
 def run_here(stages: Any, *arguments: Any) -> Summary:

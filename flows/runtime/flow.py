@@ -25,6 +25,7 @@ from flows.runtime.cancelling import SIGNALS, STOPS, CancelRequest, look_for_can
 from flows.runtime.home import check_home
 from flows.runtime.prefect_server import flush_events
 from flows.runtime.reporting import warn_unrecorded
+from flows.runtime.shown import STOPPED
 from forensics.errors import ForensicsError
 
 _MOST_LIST_BYTES = 100_000  # A server refuses a run whose parameters pass 512 kB.
@@ -94,7 +95,7 @@ def _shown(value: Any) -> Any:
 
 
 def _stopped() -> State:
-    return Cancelled(message="It was stopped on request.")
+    return Cancelled(message=STOPPED)
 
 
 def _attend(work: Callable[[], Any]) -> Any:

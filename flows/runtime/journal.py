@@ -4,6 +4,7 @@ Starting a server takes longer than such a run does, and nobody can be watching 
 """
 
 import json
+import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,10 +14,33 @@ from typing import Any
 from flows.runtime.child import READY, Child
 from flows.runtime.reporting import dispensable
 from flows.runtime.run import Run
-from flows.runtime.shown import artifacts_of, outcome_of
+from flows.runtime.shown import STOPPED, artifacts_of, outcome_of
 from forensics.errors import ForensicsError
 from forensics.extraction.fanout import Runner
 from forensics.records import Summary
+
+
+class _Terminated(BaseException):
+    """SIGTERM. Like Ctrl-C, it must pass the handlers that blame a photo for an error."""
+
+
+def _terminate(number: int, frame: object) -> None:
+    raise _Terminated
+
+
+@contextmanager
+def _ending_in_order() -> Iterator[None]:
+    """On SIGTERM, keep the finished rows and end the journal before dying of it."""
+    before, is_asked = signal.signal(signal.SIGTERM, _terminate), False
+    try:
+        yield
+    except _Terminated:
+        is_asked = True
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    if is_asked:
+        signal.raise_signal(signal.SIGTERM)
+        raise KeyboardInterrupt  # An earlier handler let it pass.
 
 
 def _note(recorder: Child, name: str, state: str, **details: Any) -> None:
@@ -29,8 +53,8 @@ def _noted(recorder: Child, name: str, **details: Any) -> Iterator[dict[str, Any
     _note(recorder, name, "RUNNING", **details)
     try:
         yield (ending := dict[str, Any]())
-    except KeyboardInterrupt:
-        _note(recorder, name, "CANCELLED", message="It was stopped on request.")
+    except (KeyboardInterrupt, _Terminated):
+        _note(recorder, name, "CANCELLED", message=STOPPED)
         raise
     except Exception as error:
         _note(recorder, name, "FAILED", message=f"{type(error).__name__}: {error}")
@@ -47,6 +71,7 @@ class _NotedRun(Run):
             return work(*arguments)
 
 
+@_ending_in_order()
 def run_noted(
     recorder: Child,
     runner: Runner,

@@ -19,6 +19,7 @@ from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 from prefect.settings import get_current_settings
 
 from flows.runtime.reporting import dispensable
+from flows.runtime.shown import DIED
 
 _RUNS_AT_ONCE = 100
 _OPEN = {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}
@@ -94,4 +95,4 @@ def _settle(client: SyncPrefectClient, endings: _Endings) -> set[UUID]:
 
 
 def _state(kind: StateType) -> State:
-    return State(type=kind, message="Its process ended without telling Prefect.")
+    return State(type=kind, message=DIED)

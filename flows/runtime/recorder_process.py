@@ -12,12 +12,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from importlib import import_module
 from typing import Any
 
 from flows.runtime.child import READY, cause_told
-from flows.runtime.shown import SEPARATOR
-
-_DIED = {"state": "CRASHED", "message": "Its process ended without telling Prefect."}
+from flows.runtime.shown import DIED, SEPARATOR
 
 
 @dataclass
@@ -41,7 +40,7 @@ def _read_journal() -> list[_Span]:
         if not unended:
             break
     for span in unended:
-        span.end = _DIED | {"time": time.time()}
+        span.end = {"state": "CRASHED", "message": DIED, "time": time.time()}
     return spans
 
 
@@ -62,9 +61,9 @@ def _state(note: dict[str, Any]) -> Any:
 
 
 async def _write(database: Any, run: _Span, *stages: _Span) -> None:
-    from prefect.server import models
     from prefect.server.schemas import core
 
+    models: Any = import_module("prefect.server.models")  # Its decorators hide its types.
     async with database.session_context(begin_transaction=True) as session:
         flow = await models.flows.create_flow(session, core.Flow(name=run.start["name"]))
         begun = core.FlowRun(
@@ -86,7 +85,6 @@ async def _write(database: Any, run: _Span, *stages: _Span) -> None:
 
 
 async def _record() -> None:
-    import prefect.server.models  # noqa: F401 - while the run is going
     from prefect.server.database import provide_database_interface
     from prefect.settings import get_current_settings
     from sqlalchemy.exc import DBAPIError
@@ -95,6 +93,8 @@ async def _record() -> None:
     from flows.runtime.prefect_server import start_lock
 
     database = provide_database_interface()
+    # While the run is going.
+    import_module("prefect.server.models")
     configure_mappers()
     if spans := _read_journal():
         with start_lock(get_current_settings().home):

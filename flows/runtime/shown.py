@@ -7,6 +7,8 @@ from flows.runtime.summary import summary_lines
 from forensics.records import Summary
 
 SEPARATOR = " · "
+STOPPED = "It was stopped on request."
+DIED = "Its process ended without telling Prefect."
 _MOST_FAILURES = 200
 
 

@@ -27,7 +27,8 @@ def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
         counts = (f"{summary[k]} {k}" for k in ("computed", "reused", "failed") if k in summary)
         skipped = summary.get("skipped")
         others = f" Skipped {skipped} other file{'s' * (skipped > 1)}." if skipped else ""
-        yield f"{summary['photos']} photos: {', '.join(counts)}.{others}"
+        photos = f"{summary['photos']} photo{'s' * (summary['photos'] > 1)}"
+        yield f"{photos}: {', '.join(counts)}.{others}"
     yield from problem_lines("Failed", summary.get("failures", []), summary.get("failed", 0))
     yield from problem_lines("Skipped", summary.get("skipped_files", []), summary.get("skipped", 0))
     doubtful = summary.get("doubtful_labels", [])

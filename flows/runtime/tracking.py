@@ -23,7 +23,7 @@ from flows.runtime.cancelling import STOPS, look_for_cancel
 from flows.runtime.progress import ProgressBar
 from flows.runtime.reporting import warn_unrecorded
 from flows.runtime.run import Run
-from flows.small_jobs import THREADS, is_small
+from flows.small_jobs import is_small, thread_count
 from forensics.extraction.fanout import Runner
 
 _UPDATE_SECONDS = 3
@@ -116,7 +116,7 @@ def tracked_run(
     updates = _Updates()
     if not is_connected() and is_small(sources, workers, scheduler):
         with closing(_TrackedProgress(updates)) as progress:
-            yield _TrackedRun(Runner(None, progress, THREADS), updates=updates)
+            yield _TrackedRun(Runner(None, progress, thread_count()), updates=updates)
         return
     with connect(workers, scheduler) as client, closing(_TrackedProgress(updates)) as progress:
         if link := client.dashboard_link:

@@ -68,9 +68,8 @@ def extract_into(
 
 
 def _merge_on(runner: Runner, store: Store, bins: list[list[Part]]) -> None:
-    """A bin that fails stays as it was, for the next run."""
     job = Job("Merging segments", partial(merge_bin, store), watched=False)
-    runner.gather(job, pd.DataFrame({"parts": pd.Series(bins, dtype=object)}))
+    runner.each(job, pd.DataFrame({"parts": pd.Series(bins, dtype=object)}))
 
 
 def extract_by(

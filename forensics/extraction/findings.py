@@ -125,9 +125,8 @@ def _locate(findings: Findings, folder: str, path: str, sha256: str) -> dict[str
         data = surveyed_bytes(path, sha256)
         kept = Kept.of(data, decode(data, path))
     if not kept.checksums:
-        drawn = dict(
-            zip(PICTURES, side_by_side(partial(_picture, kept=kept), PICTURES), strict=True)
-        )
+        pictures = side_by_side(partial(_picture, kept=kept), PICTURES, kept.finding.shape)
+        drawn = dict(zip(PICTURES, pictures, strict=True))
         kept = replace(kept, checksums={kind: _checksum(each) for kind, each in drawn.items()})
         write_keyed(*findings, sha256, kept)
     names = {kind: f"{MAPS}/{sha256[:2]}/{sha256[:32]}-{end}" for kind, end in PICTURES.items()}

@@ -35,7 +35,7 @@ def measure_pixels(pixels: np.ndarray, needs: Needs) -> list[Measured]:
     return [
         measured
         for made in make_variants(pixels, needs)
-        for measured in side_by_side(partial(_measured, *made), needs[made[0]])
+        for measured in side_by_side(partial(_measured, *made), needs[made[0]], made[2].shape)
     ]
 
 

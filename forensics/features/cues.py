@@ -8,6 +8,7 @@ from forensics.errors import UsageError
 from forensics.features.catalogue import Features
 from forensics.localization.cues import CUES, SUMMARY_NAMES, read_cue, summarise
 from forensics.localization.reading import Cue
+from forensics.localization.windows import in_windows
 
 FEATURES = Features(summarise, SUMMARY_NAMES, uses_opencv=True)
 
@@ -21,7 +22,9 @@ def features_of_cue(name: str) -> Features:
 @functools.cache
 def _features(name: str, cue: Cue) -> Features:
     def compute(pixels: np.ndarray) -> np.ndarray:
-        reading = read_cue(name, pixels)
+        # The network's layers would not fit in a worker, for the largest photos.
+        read = functools.partial(read_cue, name)
+        reading = in_windows(read, pixels) if name == "patchwork" else read(pixels)
         return np.array([*cue.summary(reading), reading.applied])
 
     return Features(compute, (*cue.summary_names, "applied"), cue.version, uses_opencv=True)

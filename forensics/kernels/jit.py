@@ -39,7 +39,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile a function on first use, once per machine. Use as `@kernel` or `@kernel(...)`."""
     if function is None:
         return functools.partial(kernel, **options)
-    dispatcher = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
+    dispatcher: Any = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
     # It would import other packages' extensions at the first call. Compiling still does.
     dispatcher._compilation_chain_init_hook = lambda: None
     configured = numba.config.CACHE_DIR  # type: ignore[attr-defined]

@@ -11,7 +11,7 @@ from forensics.localization.excuses import excuse
 from forensics.localization.framing import Framing, framing_of
 from forensics.localization.reading import Reading
 from forensics.localization.support import supported
-from forensics.localization.windows import MOST_PIXELS, in_windows, laid_back, within
+from forensics.localization.windows import in_windows, laid_back, within
 from forensics.threads import side_by_side
 from forensics.verdicts import DOUBTFUL
 
@@ -38,9 +38,7 @@ def gather(pixels: np.ndarray) -> Gathered:
     is_large = photo.shape[0] * photo.shape[1] > _SMALL
     names = [name for name in OURS if not (is_large and name in _FOR_SMALL_PHOTOS)]
     names = [] if conditions.obstacle else names
-    # Side by side, the cues of the largest photos would need too much memory.
-    each = map if photo.size > 3 * MOST_PIXELS else side_by_side
-    found = each(partial(_read, photo=photo, conditions=conditions), names)
+    found = side_by_side(partial(_read, photo=photo, conditions=conditions), names, photo.shape)
     leads = dict(zip(names, found, strict=True))
     ours = {
         name: laid_back(_unless_excused(name, lead, photo), framing.box, pixels.shape)

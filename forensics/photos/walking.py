@@ -20,10 +20,10 @@ class Skipped(NamedTuple):
     error: str  # why it is not analysed
 
 
-def first_sizes(sources: Iterable[files.Place], most: int) -> list[int]:
-    """The sizes in bytes of the first few photos, without listing the rest."""
+def first_photos(sources: Iterable[files.Place], most: int) -> list[tuple[str, int]]:
+    """The paths and sizes in bytes of the first few photos, without listing the rest."""
     found = (photo for source in sources for photo in Walker().source(files.absolute(source)))
-    return [files.stamped_size(photo[-1]) for photo in itertools.islice(found, most)]
+    return [(path, files.stamped_size(stamp)) for path, *_, stamp in itertools.islice(found, most)]
 
 
 def _stamped(photo: Listed) -> tuple[str, ...]:

@@ -6,10 +6,13 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from signal import SIGKILL, SIGTERM
 
 import pytest
+from PIL import Image
 from prefect.client.orchestration import get_client
 
+from flows.small_jobs import is_small
 from tests.building import COMMAND, build, command, contents, write_noise
 from tests.processes import background, wait_for
 
@@ -62,15 +65,17 @@ def test_a_small_run_that_fails_reads_failed(home, alone, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_small_run_that_is_killed_reads_crashed(cameras, home, alone, tmp_path):
+@pytest.mark.parametrize(("stop", "ending"), [(SIGKILL, "Crashed"), (SIGTERM, "Cancelled")])
+def test_a_small_run_that_is_stopped_says_so(cameras, home, alone, tmp_path, stop, ending):
     words = "augment", cameras, "--variants", "resize8,resize9", "--store", tmp_path / "store"
     with background(COMMAND, *words, **alone) as process:
         wait_for(lambda: list(tmp_path.glob("store/segments/*")))
         (recorder,) = process.children()
-        process.kill()
+        process.send_signal(stop)
+        assert process.wait(120) == -stop
         recorder.wait(120)
     _, state, _, stages, _ = recorded(home, tmp_path)
-    assert state == stages["Extract features"] == "Crashed" and stages["List photos"] == "Completed"
+    assert state == stages["Extract features"] == ending and stages["List photos"] == "Completed"
 
 
 @pytest.mark.slow
@@ -88,3 +93,14 @@ def test_a_damaged_database_costs_a_small_run_only_its_record(alone, tmp_path):
     alone["env"]["PREFECT_HOME"] = str(tmp_path)
     done = command("extract", write_noise(tmp_path / "photos/a.png"), "--json", **alone)
     assert done.json["computed"] == 1 and "did not record the run (file is not a" in done.stderr
+
+
+def test_a_job_is_small_by_all_its_bytes_and_pixels_in_any_order(tmp_path):
+    plain, heavy, huge = (str(write_noise(tmp_path / f"{name}.png")) for name in "abc")
+    Image.new("1", (6000, 5000)).save(huge)
+    os.truncate(heavy, 45_000_000)
+    os.truncate(huge, 1_000_000)
+    assert is_small([plain, plain], None, None) and not is_small([plain], 1, None)
+    for other in (heavy, huge):
+        assert is_small([other], None, None)
+        assert not is_small([other, plain], None, None) and not is_small([plain, other], None, None)

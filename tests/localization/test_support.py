@@ -31,6 +31,8 @@ def test_a_likeness_that_the_closer_check_rejects_is_no_copy():
     likeness = Reading(400, {}, LEFT, twin=1 - LEFT)
     assert weighed("copy_move", likeness, twins=Reading(500, {}, LEFT)) > 0.9
     assert weighed("copy_move", likeness, twins=Reading(10, {}, LEFT)) < 0.3
+    elsewhere = weighed("copy_move", likeness, twins=Reading(500, {}, 1 - LEFT))
+    assert elsewhere < weighed("copy_move", likeness, twins=Reading(500, {}, LEFT)) - 0.2
 
 
 @pytest.mark.parametrize(
