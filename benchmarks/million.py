@@ -35,7 +35,8 @@ def run(inputs: Inputs, work: Path) -> None:
         spent = seconds(flows.extract, inputs.million(10_000), _FEATURES, work / "few")
     row("`extract`, start-up aside", few, spent, few / spent, "", "")
     store, extract = work / "features.zarr", ("extract", source, "--features", _FEATURES)
-    training = "--task", "camera", "--recipe", "paper-lbp-logistic", "--out", "model"
+    (work / "recipe.toml").write_text(f'features = ["{_FEATURES}"]')
+    training = "--task", "camera", "--recipe", "recipe.toml", "--out", "model"
     killing = partial(_kill_a_worker, store, count // 3)
     predict = "predict", "model", source, "--out", "all.csv", "--store", store
     steps = {

@@ -12,6 +12,7 @@ from forensics.extraction.done import Extraction
 from forensics.extraction.extract import extract
 from forensics.extraction.fanout import Runner
 from forensics.extraction.survey import failing, survey
+from forensics.memory import hand_back
 from forensics.photos.source import Listing
 from forensics.records import Summary
 from forensics.store.compaction import compact, merge_bin
@@ -77,6 +78,7 @@ def extract_by(
 ) -> Extraction:
     """`work` is given the runner, the store and the photos."""
     store = surveyed.store
+    hand_back()
     done = run.stage(stage, work, run.runner, store, photos)
     if (newly_failed := done.photos.error != photos.error).any():
         failed = done.photos[["sha256", "error"]][newly_failed]

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from forensics import files
 from forensics.errors import PhotoError
 from forensics.extraction.batch import Job
 from forensics.extraction.fanout import Runner
+from forensics.memory import hand_back
 from forensics.photos.decode import photo_bytes, unreadable
 from forensics.photos.header import Header, read_header
 from forensics.photos.limits import MAX_FILE_BYTES, refuse_small
@@ -70,6 +72,8 @@ class _Headers:
         found, self._waiting = pd.concat([_table([]), *self._waiting]), []
         for number, own in found.groupby(found.index // _BLOCK_ROWS):
             self._blocks[number] = pd.concat([self._blocks.get(number), own]).sort_index()
+        del found
+        hand_back()
 
     def table(self) -> pd.DataFrame:
         self._sort_in()
@@ -116,7 +120,9 @@ def survey(
     surveyed = headers.table()
     del headers
     # In one piece: Arrow joins a column's pieces whenever rows are picked from it.
-    return surveyed.assign(sha256=surveyed.sha256.array[np.arange(len(surveyed))])
+    surveyed["sha256"] = pd.array(pa.chunked_array(surveyed.sha256).combine_chunks(), "str")
+    hand_back()
+    return surveyed
 
 
 def surveyed_bytes(path: str, sha256: str) -> bytes:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from forensics import files
 from forensics.errors import ForensicsError
+from forensics.memory import hand_back
 from forensics.photos.manifest import Listed
 from forensics.photos.walking import Skipped, Walker
 from forensics.records import Summary
@@ -67,4 +68,8 @@ def _sorted(blocks: list[pd.DataFrame]) -> pd.DataFrame:
     blocks.clear()
     order = photos.path.argsort(kind="stable").to_numpy()
     order = order[np.argsort(photos.pop("source").to_numpy()[order], kind="stable")]
-    return pd.DataFrame({name: photos.pop(name).array[order] for name in list(photos)}, copy=False)
+    columns = {}
+    for name in list(photos):
+        columns[name] = photos.pop(name).array[order]
+        hand_back()
+    return pd.DataFrame(columns, copy=False)
