@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, help="keep generated photos here between runs")
     resolved = {"type": lambda text: Path(text).resolve()}
     parser.add_argument("--corpus", **resolved, help="the folder of cameras.csv")
-    parser.add_argument("--crops", **resolved, help="1024 px crops, in a folder for each camera")
+    parser.add_argument("--crops", **resolved, help="crops of photos, in a folder for each camera")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PREFECT_HOME"] = f"{scratch}/prefect"
