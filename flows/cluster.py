@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from forensics.errors import ForensicsError, UsageError
 
-if TYPE_CHECKING:  # A small job never imports Dask.
+if TYPE_CHECKING:  # A small job starts no cluster.
     from distributed import Client, LocalCluster
 
 _WORKER_BYTES = 1.5e9
