@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from forensics.names import printable
 from forensics.records import JsonValue
+from forensics.row_blocks import row_blocks
 
 if TYPE_CHECKING:  # A manifest is read before pandas is imported.
     import pandas as pd
@@ -19,8 +20,8 @@ _GUARDED = re.compile(rf"^'(?={_FORMULA})")
 def csv_bytes(table: "pd.DataFrame", *, header: bool = True) -> bytes:
     """The table, with an apostrophe before any text that would be run as a formula."""
     file = io.BytesIO()
-    for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
-        file.write(_block_bytes(table.iloc[start : start + _ROWS_AT_ONCE], header and not start))
+    for number, block in enumerate(row_blocks(table, _ROWS_AT_ONCE)):
+        file.write(_block_bytes(block, header and not number))
     return file.getvalue()
 
 

@@ -35,18 +35,21 @@ def gather(pixels: np.ndarray) -> Gathered:
     conditions = conditions_of(photo)
     if framing.is_drawn and not conditions.is_flat:
         conditions = Conditions(_DRAWN)
-    is_large = photo.shape[0] * photo.shape[1] > _SMALL
-    names = [name for name in OURS if not (is_large and name in _FOR_SMALL_PHOTOS)]
-    names = [] if conditions.obstacle else names
-    found = side_by_side(partial(_read, photo=photo, conditions=conditions), names, photo.shape)
-    leads = dict(zip(names, found, strict=True))
+    leads = {} if conditions.obstacle else _leads(photo, conditions)
     ours = {
         name: laid_back(_unless_excused(name, lead, photo), framing.box, pixels.shape)
-        for name, lead in (leads and supported(leads)).items()
+        for name, lead in leads.items()
     }
     # A plug-in knows for itself where it applies.
     others = {name: read_cue(name, pixels) for name in CUES if name not in OURS}
     return Gathered(conditions, framing, ours | others)
+
+
+def _leads(photo: np.ndarray, conditions: Conditions) -> dict[str, Reading]:
+    is_large = photo.shape[0] * photo.shape[1] > _SMALL
+    names = [name for name in OURS if not (is_large and name in _FOR_SMALL_PHOTOS)]
+    found = side_by_side(partial(_read, photo=photo, conditions=conditions), names, photo.shape)
+    return supported(dict(zip(names, found, strict=True)))
 
 
 def _read(name: str, photo: np.ndarray, conditions: Conditions) -> Reading:

@@ -24,6 +24,7 @@ from forensics.judges.tables import TOO_SMALL, stored_verdicts, verdict_table, w
 from forensics.photos.limits import checked_pixels
 from forensics.photos.source import list_source
 from forensics.records import Summary
+from forensics.row_blocks import row_blocks
 from forensics.tasks import task_named
 
 if TYPE_CHECKING:
@@ -139,8 +140,7 @@ class Model:
 
     def results(self, photos: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
         """The documented row for each photo, from verdicts by hash."""
-        starts = range(0, max(len(photos), 1), _ROWS_AT_ONCE)
-        return pd.concat(self._rows(photos.iloc[at : at + _ROWS_AT_ONCE], judged) for at in starts)
+        return pd.concat(self._rows(block, judged) for block in row_blocks(photos, _ROWS_AT_ONCE))
 
     def _rows(self, photos: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
         failed = photos.error != ""

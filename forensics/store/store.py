@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from forensics import files
 from forensics.errors import DamagedStoreError, ForensicsError
+from forensics.row_blocks import row_blocks
 from forensics.store import manifest as manifests
 from forensics.store.manifest import ListingFile, Manifest, Segment
 
@@ -94,8 +95,7 @@ class Store:
             yield from (block.to_pandas() for block in blocks)
 
     def publish_listing(self, source: str, photos: pd.DataFrame) -> None:
-        starts = range(0, max(len(photos), 1), _ROWS_AT_ONCE)
-        self._publish_blocks(source, (photos.iloc[at : at + _ROWS_AT_ONCE] for at in starts))
+        self._publish_blocks(source, row_blocks(photos, _ROWS_AT_ONCE))
 
     def revise_listing(self, source: str, change: Callable[[pd.DataFrame], pd.DataFrame]) -> None:
         """`change` is given a block at a time."""
